@@ -1,0 +1,1 @@
+"""Everything but the screen: records, tmux, the fleet snapshot and the send pipeline."""
