@@ -1,0 +1,1 @@
+"""The tmux runner, discovery, captures and input."""

@@ -1,0 +1,87 @@
+"""Finding panes by exact name, and making sure that a command reaches the pane that was found."""
+
+import os
+from typing import NamedTuple
+
+from backend.core.errors import PaneGone
+from backend.tmux.runner import Client, Tmux, enclosing_socket
+
+_GONE = "pane-is-gone"
+
+
+class PaneRef(NamedTuple):
+    """One pane for life. An id alone is reused after the server restarts."""
+
+    id: str
+    pid: int
+    server: str
+    """The server's process id and start time."""
+
+    def guard(self, commands: str) -> str:
+        """Return a script in which the server itself checks the pane, then runs ``commands``."""
+        actual, expected = "#{pane_id}/#{pane_pid}/#{pid}.#{start_time}", "/".join(map(str, self))
+        test = f"'#{{==:{actual},{expected}}}'"
+        return (
+            f"if-shell -F -t {self.id} {test} {{\n{commands}\n}} {{ display-message -p {_GONE} }}"
+        )
+
+    def run(self, tmux: Tmux | Client, commands: str) -> str:
+        """Run commands if this pane still exists. They must name it with ``-t``."""
+        output = tmux.run(self.guard(commands))
+        if output == f"{_GONE}\n":
+            raise PaneGone(f"pane {self.id} has closed")
+        return output
+
+
+class Pane(NamedTuple):
+    ref: PaneRef
+    session: str
+    window: str
+    window_id: str
+    tty: str
+    command: str
+    """The name of the foreground program."""
+    active: bool
+    dead: bool
+    activity: int
+    """When its window last printed, in Unix seconds."""
+
+    @property
+    def target(self) -> str:
+        return f"{self.session}:{self.window}"
+
+
+def list_panes(tmux: Tmux | Client) -> list[Pane]:
+    """Return every pane on the server. tmux matches names by prefix, so we match them here."""
+    # A separator that no name can hold, because nobody could know it.
+    mark = f"<{os.urandom(6).hex()}>"
+    names = [
+        "pane_id",
+        "pane_pid",
+        "pid",
+        "start_time",
+        "session_name",
+        "window_name",
+        "window_id",
+        "pane_tty",
+        "pane_current_command",
+        "pane_active",
+        "pane_dead",
+        "window_activity",
+    ]
+    row = "".join(f"#{{{name}}}{mark}" for name in names)
+    panes = []
+    for line in tmux.run(f"list-panes -a -F '{row}{mark}'").split(f"{mark}{mark}\n")[:-1]:
+        id_, pid, server, started, *place, active, dead, activity = line.split(mark)
+        ref = PaneRef(id_, int(pid or 0), f"{server}.{started}")
+        session, window, window_id, tty, command = place
+        flags = (active == "1", dead == "1", int(activity or 0))
+        panes.append(Pane(ref, session, window, window_id, tty, command, *flags))
+    return panes
+
+
+def own_pane_id(tmux: Tmux) -> str:
+    """Return the id of the pane that this process runs in, if that is on this server."""
+    inside = enclosing_socket()
+    same = inside and os.path.realpath(inside) == os.path.realpath(tmux.socket)
+    return os.environ.get("TMUX_PANE", "") if same else ""
