@@ -1,0 +1,1 @@
+"""The immutable snapshot of a fleet, and its incremental refresh."""

@@ -1,0 +1,74 @@
+"""What needs the captain, most urgent first."""
+
+from collections.abc import Iterable, Iterator
+
+from backend.fleet.condition import ending_of
+from backend.fleet.snapshot import Need, Request, Task
+from backend.home.backlog_row import Row
+from backend.home.status import StatusLog
+from backend.home.status_line import OPENING, REPLY_KEY_PREFIX, Event
+
+URGENCY = ("decision", "blocked", "failed", "hold", "pr_ready", "overdue", "dead")
+
+_KIND_OF_VERB = {"needs-decision": "decision", "blocked": "blocked"}
+
+
+def in_order(needs: Iterable[Need]) -> tuple[Need, ...]:
+    """Order by kind, then longest waiting. One with no known time is older than any with."""
+    return tuple(sorted(needs, key=lambda need: (URGENCY.index(need.kind), need.since or 0)))
+
+
+def task_needs(task: Task) -> Iterator[Need]:
+    log = task.log
+    yield from question_needs(task.id, log, task.decisions)
+    ending = ending_of(task)
+    from_gate = task.current.source == "run-step"
+    since = None if from_gate else _time_of(log.declared, log)
+    if ending == "failed":
+        yield Need(
+            "failed", task.id, task.current.detail if from_gate else log.declared.note, since
+        )
+    elif ending == "ready":
+        yield Need("pr_ready", task.id, task.pr_url, since)
+    elif ending == "done" and log.declared.note.startswith("ready in branch"):
+        yield Need("pr_ready", task.id, log.declared.note, since)
+    elif task.endpoint.gone and not ending:
+        closed = task.endpoint.agent == "missing"
+        how = "its window is closed" if closed else "the agent exited and left a shell"
+        yield Need("dead", task.id, f"was working, but {how}" if _was_working(task) else how)
+
+
+def question_needs(task_id: str, log: StatusLog, decisions: Iterable[Event]) -> Iterator[Need]:
+    # The fold skips a line with a bad key, but it is a question all the same.
+    skipped = [log.last] if log.last.verb in OPENING and not log.last.moves_its_key else []
+    for event in (*decisions, *skipped):
+        since, key = _time_of(event, log), event.key if event.moves_its_key and event.key else ""
+        if key.startswith(REPLY_KEY_PREFIX):
+            corr = key.removeprefix(REPLY_KEY_PREFIX)
+            if corr not in log.replies:
+                request = event.note.partition(" request=")[2] or event.note
+                yield Need("overdue", task_id, request, since, corr)
+        else:
+            yield Need(_KIND_OF_VERB[event.verb], task_id, event.note, since, key)
+
+
+def hold_needs(backlog: Iterable[Row]) -> Iterator[Need]:
+    for row in backlog:
+        if row.captain_actionable:
+            yield Need("hold", row.id, f"{row.title}: {row.hold_reason}")
+
+
+def reply_needs(requests: Iterable[Request]) -> Iterator[Need]:
+    for corr, record, _, overdue in requests:
+        if overdue:
+            yield Need("overdue", record.task_id, record.summary, record.epoch("created"), corr)
+
+
+def _was_working(task: Task) -> bool:
+    return task.busy.state == "busy" or task.log.last.verb == "working"
+
+
+def _time_of(event: Event, log: StatusLog) -> float | None:
+    """The log's own time tells when its last line was written, and nothing of earlier lines."""
+    unstamped_last = event.offset == log.last.offset and "[at=" not in event.raw
+    return event.at or (log.modified if unstamped_last else None)

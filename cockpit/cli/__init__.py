@@ -1,0 +1,1 @@
+"""The command line. It loads Textual only to open the app."""
