@@ -1,14 +1,22 @@
 """``state/<id>.busy-state``: what a harness's hooks say about its turn."""
 
 import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
+from backend.core.errors import CockpitError, LockBusy
+from backend.core.files import first_line, modified, read_text, write_atomically
 from backend.core.harnesses import harness_named
 from backend.home.fields import parse_epoch
+from backend.home.paths import Home
 
 _TOKEN = re.compile(r"[A-Za-z0-9._-]+")
 _FIELDS = {"gen", "seq", "state", "source", "event", "ts"}
 _OWN_SOURCES = ("fm-spawn", "fm-interrupt", "fm-recovery")
+_STALE_LOCK_SECONDS = 5
 
 
 class Verdict(NamedTuple):
@@ -54,3 +62,41 @@ def busy_verdict(harness: str, record: str | None, generation: str | None) -> Ve
     if not hook or fields["source"] not in (hook, *_OWN_SOURCES):
         return Verdict("unknown", "source-mismatch")
     return Verdict(fields["state"], fields["source"], int(fields["ts"]))
+
+
+def write_busy(
+    home: Home, task_id: str, state: str, source: str, event: str, *, generation: str = ""
+) -> None:
+    """Advance a task's record, if it keeps one. A ``generation`` must be the current one."""
+    path = home.task_file(task_id, "busy-state")
+    with _folder_lock(home.task_file(task_id, "busy-state.lock")):
+        current = first_line(home.task_file(task_id, "busy-gen"))
+        if not current:
+            return
+        if generation and generation != current:
+            raise CockpitError(f"{task_id} has been relaunched, so its busy record was left alone")
+        last = parse_busy(read_text(path) or "")
+        seq = int(last["seq"]) + 1 if last and last["gen"] == current else 1
+        fields = f"gen={current} seq={seq} state={state} source={source} event={event}"
+        write_atomically(path, f"v1 {fields} ts={int(time.time())}\n", durable=False)
+
+
+@contextmanager
+def _folder_lock(lock: Path) -> Iterator[None]:
+    """This record's lock is a bare folder, which names no holder and so goes stale by age."""
+    deadline = time.monotonic() + 2 * _STALE_LOCK_SECONDS
+    while True:
+        with suppress(FileExistsError):
+            lock.mkdir(mode=0o700)
+            break
+        if time.monotonic() > deadline:
+            raise LockBusy(f"{lock} is held; try again")
+        if time.time() - (modified(lock) or time.time()) >= _STALE_LOCK_SECONDS:
+            with suppress(OSError):
+                lock.rmdir()
+        time.sleep(0.01)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.rmdir()

@@ -1,0 +1,1 @@
+"""The send pipeline: marker, target, transports, receipts and the outbox."""
