@@ -65,17 +65,28 @@ def busy_verdict(harness: str, record: str | None, generation: str | None) -> Ve
 
 
 def write_busy(
-    home: Home, task_id: str, state: str, source: str, event: str, *, generation: str = ""
+    home: Home,
+    task_id: str,
+    state: str,
+    source: str,
+    event: str,
+    *,
+    generation: str = "",
+    replacing: str = "",
 ) -> None:
-    """Advance a task's record, if it keeps one. A ``generation`` must be the current one."""
+    """Advance a task's record, if it keeps one.
+
+    A ``generation`` must be the current one. With ``replacing``, only that very record is changed.
+    """
     path = home.task_file(task_id, "busy-state")
     with _folder_lock(home.task_file(task_id, "busy-state.lock")):
         current = first_line(home.task_file(task_id, "busy-gen"))
-        if not current:
+        record = read_text(path) or ""
+        if not current or replacing not in ("", record):
             return
         if generation and generation != current:
             raise CockpitError(f"{task_id} has been relaunched, so its busy record was left alone")
-        last = parse_busy(read_text(path) or "")
+        last = parse_busy(record)
         seq = int(last["seq"]) + 1 if last and last["gen"] == current else 1
         fields = f"gen={current} seq={seq} state={state} source={source} event={event}"
         write_atomically(path, f"v1 {fields} ts={int(time.time())}\n", durable=False)

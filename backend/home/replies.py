@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from backend.core.files import read_text, write_atomically
+from backend.core.files import list_names, read_text, write_atomically
 from backend.home.fields import format_fields, parse_epoch, parse_fields
 from backend.home.paths import Home
 
@@ -72,6 +72,10 @@ def resolved_via(line: str) -> str:
 
 def new_corr() -> str:
     return os.urandom(8).hex()
+
+
+def reply_ids(home: Home) -> list[str]:
+    return list(filter(CORR.fullmatch, list_names(replies_dir(home))))
 
 
 def read_reply(home: Home, corr: str) -> PendingReply | None:

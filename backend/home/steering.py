@@ -27,9 +27,7 @@ def write_steer(home: Home, task_id: str, body: str) -> Path:
         folder.mkdir(mode=0o700, exist_ok=True)
         (folder / "handled").mkdir(mode=0o700, exist_ok=True)
         with locked(folder / ".seq.lock"):
-            # Pending first: a file that moves between the two listings is then in the second.
-            taken = pending_steers(home, task_id) + handled_steers(home, task_id)
-            path = folder / f"{max((int(p.stem) for p in taken), default=0) + 1:03d}.msg"
+            path = folder / f"{last_steer(home, task_id) + 1:03d}.msg"
             headers = {"schema": "fm-task-inbox.v1", "at": utc_now()}
             write_atomically(path, format_letter(headers, body))
     return path
@@ -42,6 +40,15 @@ def pending_steers(home: Home, task_id: str) -> list[Path]:
 
 def handled_steers(home: Home, task_id: str) -> list[Path]:
     return _numbered(steering_dir(home, task_id) / "handled")
+
+
+def all_steers(home: Home, task_id: str) -> list[Path]:
+    # Pending first: a file that moves between the two listings is then in the second.
+    return pending_steers(home, task_id) + handled_steers(home, task_id)
+
+
+def last_steer(home: Home, task_id: str) -> int:
+    return max((int(path.stem) for path in all_steers(home, task_id)), default=0)
 
 
 def read_steer(path: Path) -> str:

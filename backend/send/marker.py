@@ -28,7 +28,11 @@ def mark_steer(text: str, harness: str) -> str:
 
 def mark_request(text: str, corr: str) -> str:
     """Return what a secondmate is sent."""
-    return f"{MARK}corr={corr} {_LEADING_CORR.sub('', text.removeprefix(MARK))}"
+    return f"{MARK}corr={corr} {unmarked(text)}"
+
+
+def unmarked(text: str) -> str:
+    return _LEADING_CORR.sub("", text.removeprefix(MARK))
 
 
 def corr_in(text: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from backend.core.errors import CockpitError, PaneGone, TmuxError, TmuxTimeout
-from backend.core.harnesses import harness_table
+from backend.core.harnesses import harness_named
 from backend.core.screen.composer import Composer, read_composer
 from backend.core.screen.dialog import read_dialog
 from backend.core.screen.footer import shows_busy
@@ -38,6 +38,8 @@ class Patience(NamedTuple):
 
 
 PATIENCE = Patience()
+COMMON_FOOTERS = ("codex", "opencode", "pi", "grok", "cursor")
+"""Harnesses whose busy lines count in any pane, as a record may name the wrong one."""
 
 _TURN_SECONDS = 60
 _ROOM_FOR_THE_MARK = 64
@@ -61,10 +63,13 @@ class _Agent(NamedTuple):
     def look(self) -> _Look:
         frame = capture(self.tmux, self.pane)
         rows, y = frame.rows, frame.cursor_y
+        composer = read_composer(rows, y, self.harness)
+        # Words in a draft prove nothing, even if they are a busy line's.
+        around = [row for index, row in enumerate(rows) if index not in composer.rows]
         return _Look(
-            read_composer(rows, y, self.harness),
+            composer,
             read_dialog(rows, y, self.harness),
-            shows_busy(rows, harness_table().values()),
+            shows_busy(around, map(harness_named, (self.harness, *COMMON_FOOTERS))),
             one_line(rows[y]),
         )
 
@@ -106,7 +111,7 @@ def type_message(
     typed = False
     try:
         with pane_turn(pane_ref):
-            agent, before = _ready(tmux, pane_ref, harness_name)
+            agent, before = ready_agent(tmux, pane_ref, harness_name)
             before_typing()
             try:
                 typed = True
@@ -119,7 +124,7 @@ def type_message(
         return Receipt(UNCONFIRMED if typed else NOT_SENT, str(error))
 
 
-def running_harness(tmux: Tmux, pane_ref: PaneRef) -> tuple[str, str]:
+def _running_harness(tmux: Tmux, pane_ref: PaneRef) -> tuple[str, str]:
     """Return a pane's harness, if it is known, and its program. Raise if the agent has gone."""
     panes = Panes(tmux).refresh()
     if panes.server.state != "up":
@@ -135,8 +140,9 @@ def running_harness(tmux: Tmux, pane_ref: PaneRef) -> tuple[str, str]:
     return occupant.harness, pane.command
 
 
-def _ready(tmux: Tmux, pane_ref: PaneRef, recorded_harness: str) -> tuple[_Agent, _Look]:
-    harness, program = running_harness(tmux, pane_ref)
+def ready_agent(tmux: Tmux, pane_ref: PaneRef, recorded_harness: str) -> tuple[_Agent, _Look]:
+    """Look at a pane, and raise with the reason if nothing may be typed there."""
+    harness, program = _running_harness(tmux, pane_ref)
     agent = _Agent(tmux, pane_ref, harness or recorded_harness)
     look = agent.look()
     if not look.composer.rows:  # It may be between two draws, with a draft in the next.
@@ -161,9 +167,10 @@ def _submit(agent: _Agent, before: _Look, text: str, command: bool) -> Receipt:
     look = agent.watch(PATIENCE.show + extra if readable else 0, lambda at: not at.composer.clear)
     # A draft that is taller than the screen has no outline left, but the composer was clear.
     shown = bool(look.composer.draft) or (readable and not look.composer.rows)
+    was_busy = before.busy or look.busy
 
     def taken(look: _Look) -> bool:
-        started_work = look.busy and not before.busy and not look.composer.draft
+        started_work = look.busy and not was_busy and not look.composer.draft
         return (shown and look.composer.clear) or started_work
 
     for seconds in PATIENCE.enters if shown else (PATIENCE.blind_verify,):

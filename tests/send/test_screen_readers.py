@@ -8,6 +8,7 @@ from backend.core.harnesses import harness_named
 from backend.core.screen.composer import read_composer
 from backend.core.screen.dialog import read_dialog
 from backend.core.screen.footer import shows_busy
+from backend.send.typed import COMMON_FOOTERS
 from tests.support.fleet import RECORDINGS
 
 CASES = {
@@ -27,6 +28,8 @@ def test_composer_vector(name):
     rows, _, harness = screen(name)
     assert read_composer(*screen(name)).verdict == CASES[name]["verdict"]
     assert shows_busy(rows, [harness_named(harness)]) == (CASES[name]["footer_own"] == "busy")
+    common = map(harness_named, COMMON_FOOTERS)
+    assert shows_busy(rows, common) == (CASES[name]["footer_any"] == "busy")
     assert read_dialog(*screen(name)) == (MENU[0] if "dialog" in name else "")
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 SHELL_GLYPHS = ">$%#"
 EDGES = "│┃║╭╮╰╯┌┐└┘╔╗╚╝┏┓┗┛─━═╹|+▀▄▁▔"
 
-# By top-left corner: the top-right corner, the side, and the bottom corners.
-_BOXES = {"╭": "╮│╰╯", "┌": "┐│└┘", "╔": "╗║╚╝", "┏": "┓┃┗┛", "+": "+|++"}
+# The top corners, the side, and the bottom corners.
+_BOXES = ("╭╮│╰╯", "┌┐│└┘", "╔╗║╚╝", "┏┓┃┗┛", "++|++")
 # A rule may carry a label, such as the number of rows that have scrolled out of the composer.
 _RULE = re.compile(r"─{8,}|─{2,} [^─]{1,80} ─+")
 
@@ -45,7 +45,7 @@ def _ends(row: str) -> str:
 
 
 def _box(rows: Sequence[str], y: int) -> Shape | None:
-    for corner, (other_corner, side, left, right) in _BOXES.items():
+    for corner, other_corner, side, left, right in map(tuple, _BOXES):
         if _ends(rows[y]) not in (side * 2, left + right):
             continue
         top, bottom = y - 1, y
