@@ -27,7 +27,7 @@ class Harness(NamedTuple):
     supervision: str = "persistent"
     """How it keeps a watcher as first mate: autoarm, extension or persistent."""
     launch: tuple[str, ...] = ()
-    """The command that starts it in an own home."""
+    """The command that starts it in an own home. ``backend.crew.launch`` fills its ``{names}``."""
 
 
 _BUILT_IN = (
@@ -39,6 +39,7 @@ _BUILT_IN = (
         dialog=r"Esc to cancel|Enter to (confirm|select)",
         busy_source="claude-hook",
         supervision="autoarm",
+        launch=("claude", "--add-dir", "{records}", "--settings", "{claude_hooks}", "{prompt}"),
     ),
     Harness(
         "codex",
@@ -47,6 +48,7 @@ _BUILT_IN = (
         glyph="›",
         busy="esc to interrupt",
         dialog=r"Press enter to (confirm|continue)",
+        launch=("codex", "{prompt}"),
     ),
     Harness(
         "opencode",
@@ -54,6 +56,7 @@ _BUILT_IN = (
         busy="esc interrupt",
         dialog=r"Allow once\s+Allow always",
         busy_source="opencode-plugin",
+        launch=("env", "OPENCODE_CONFIG={opencode_hooks}", "opencode", "--prompt", "{prompt}"),
     ),
     Harness(
         "pi",
@@ -62,6 +65,16 @@ _BUILT_IN = (
         dialog=r"enter (to )?select\b.*\bcancel",
         busy_source="pi-ext",
         supervision="extension",
+        launch=("pi", "--extension", "{pi_hooks}", "{prompt}"),
+    ),
+    Harness(
+        "scripted",
+        process=r"^backend\.demo\.scripted$",
+        glyph="❯",
+        busy="esc to interrupt",
+        dialog="Esc to cancel",
+        busy_source="scripted-hook",
+        launch=("{python}", "-P", "-m", "backend.demo.scripted", "{prompt}"),
     ),
     Harness("pi-signed", busy=r"Working\.\.\.", busy_source="pi-ext", supervision="extension"),
     Harness("grok", process="grok", busy=r"Ctrl\+c:cancel"),

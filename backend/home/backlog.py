@@ -12,7 +12,7 @@ SECTIONS = {"in flight": "in_flight", "queued": "queued", "done": "done"}
 HOLD_AGES_AFTER_DAYS = 14
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_HOLD_SET = "Captain hold set:"
+HOLD_SET = "Captain hold set:"
 # Editing one row of a long backlog parses that row alone.
 _parse_row = lru_cache(maxsize=1 << 14)(parse_row)
 
@@ -73,7 +73,7 @@ def hold_bucket(row: Row, now: float, rules: Rules) -> str:
 
 def held_since(row: Row) -> str:
     """Return the date on which a hold was set, or empty."""
-    stated = next((line for line in row.body_lines if line.startswith(_HOLD_SET)), row.since)
+    stated = next((line for line in row.body_lines if line.startswith(HOLD_SET)), row.since)
     return date[0] if (date := _DATE.search(stated)) else ""
 
 

@@ -15,7 +15,7 @@ _BLOCKER = re.compile(r"blocked-by:\s*([^\s)]+)(?:\s+-\s+(.*))?", re.IGNORECASE)
 _BLOCKER_ID = re.compile(r"blocked-by:\s*([^\s)]+)", re.IGNORECASE)
 _URL = re.compile(r"<?(https?://[^\s)\"<>]+)>?")
 _REPORT = re.compile(r"data/[^\s)]+/report\.md")
-_ENCODED_REASON = "fm-hold-v1:"
+ENCODED_REASON = "fm-hold-v1:"
 
 
 class Row(NamedTuple):
@@ -116,11 +116,11 @@ def _tidy(text: str) -> str:
 
 
 def _decoded(reason: str) -> str:
-    if not reason.startswith(_ENCODED_REASON):
+    if not reason.startswith(ENCODED_REASON):
         return reason
     import base64
 
     try:
-        return base64.b64decode(reason.removeprefix(_ENCODED_REASON), validate=True).decode()
+        return base64.b64decode(reason.removeprefix(ENCODED_REASON), validate=True).decode()
     except ValueError:
         return reason

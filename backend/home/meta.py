@@ -1,11 +1,16 @@
 """``state/<id>.meta``: the record that makes a task."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import NamedTuple
 
-from backend.core.files import list_names, read_text
-from backend.home.fields import parse_fields
+from backend.core.errors import UsageError
+from backend.core.files import list_names, read_text, write_atomically
+from backend.home.fields import format_fields, parse_fields
 from backend.home.paths import TASK_ID, Home
+
+_LOCK_SECONDS = 60
 
 
 class Meta(NamedTuple):
@@ -59,6 +64,19 @@ def read_meta(home: Home, task_id: str) -> Meta | None:
     """Return a task's record. An id that could leave ``state/`` has none."""
     text = read_text(home.task_file(task_id, "meta")) if TASK_ID.fullmatch(task_id) else None
     return None if text is None else parse_meta(text)
+
+
+def task_lock(home: Home, task_id: str) -> AbstractContextManager[Path]:
+    from backend.home.locks import locked  # Readers need none of it, and start faster without.
+
+    if not TASK_ID.fullmatch(task_id):
+        raise UsageError(f"{task_id!r} is not a task id")
+    return locked(home.state / f".meta-{task_id}.lock", _LOCK_SECONDS)
+
+
+def write_meta(home: Home, task_id: str, fields: Mapping[str, object]) -> None:
+    """Publish a record in an own home. The caller holds the task's lock."""
+    write_atomically(home.task_file(task_id, "meta"), format_fields(fields))
 
 
 def task_ids(home: Home) -> list[str]:

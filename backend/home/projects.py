@@ -25,3 +25,7 @@ def parse_projects(text: str) -> dict[str, Project]:
         about = (match[3] or "").strip()
         projects.setdefault(match[1], Project(match[1], mode or MODES[0], yolo, about))
     return projects
+
+
+def format_project(project: Project, added: str) -> str:
+    return f"- {project.name} [{project.mode}] - {project.about} (added {added})"

@@ -27,3 +27,8 @@ class Secondmate(NamedTuple):
 def parse_secondmates(text: str) -> dict[str, Secondmate]:
     rows = (_ROW.fullmatch(line.strip()[:_MAX_ROW_CHARS]) for line in text.split("\n"))
     return {row["id"]: Secondmate(**row.groupdict("")) for row in rows if row}
+
+
+def format_secondmate(mate: Secondmate) -> str:
+    where = f"home: {mate.home}; scope: {mate.scope}; projects: {mate.projects}"
+    return f"- {mate.id} - {mate.summary} ({where}; added {mate.added})"

@@ -1,0 +1,1 @@
+"""An own home: its first mate, projects and tasks."""

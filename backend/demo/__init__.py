@@ -1,0 +1,1 @@
+"""The scripted harness, and the throwaway fleet that shows it off."""

@@ -1,0 +1,1 @@
+"""An own home's watcher, with its wakes, checks and events."""
