@@ -7,6 +7,7 @@ from pathlib import Path
 from backend.core.errors import CockpitError
 from backend.core.files import list_names, read_text, write_atomically
 from backend.home.letters import format_letter, parse_letter, utc_now
+from backend.home.meta import task_lock
 from backend.home.paths import Home
 
 _NAME = re.compile(r"[0-9]{1,12}\.msg")
@@ -21,7 +22,7 @@ def write_steer(home: Home, task_id: str, body: str) -> Path:
     from backend.home.locks import locked
 
     folder = steering_dir(home, task_id)
-    with locked(home.state / f".meta-{task_id}.lock", timeout=5):
+    with task_lock(home, task_id):
         if not home.task_file(task_id, "meta").exists():
             raise CockpitError(f"task {task_id} is gone")
         folder.mkdir(mode=0o700, exist_ok=True)

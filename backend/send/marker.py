@@ -9,6 +9,8 @@ SEPARATOR = "\u2063"
 """Invisible, and on no keyboard."""
 MARK = LABEL + SEPARATOR
 MAX_MESSAGE_BYTES = 1 << 20
+MAX_MESSAGE_LINES = 100_000
+"""Pi overflows its stack and exits on drawing a message that is much longer."""
 
 _LEADING_CORR = re.compile(r"^corr=[0-9a-fA-F]{16} *\t*")
 _ANY_CORR = re.compile(r"corr=([0-9a-fA-F]{16})")
@@ -52,6 +54,8 @@ def why_not_text(text: str, limit: int = MAX_MESSAGE_BYTES) -> str:
     if len(text) > limit or len(text.encode(errors="replace")) > limit:
         size = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} KB"
         return f"the text is over {size}; put it in a file and send the path"
+    if text.count("\n") > MAX_MESSAGE_LINES:
+        return f"the text is over {MAX_MESSAGE_LINES:,} lines; put it in a file and send the path"
     if found := _NOT_TEXT.search(text):
         if found[0] >= "\ud800":
             return "the text is not valid UTF-8"

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from backend.core.errors import CockpitError, PaneGone, TmuxError, TmuxTimeout
 from backend.core.harnesses import harness_named
-from backend.core.screen.composer import Composer, read_composer
+from backend.core.screen.composer import RULED_HARNESSES, Composer, read_composer
+from backend.core.screen.composer_shapes import is_rule
 from backend.core.screen.dialog import read_dialog
 from backend.core.screen.footer import shows_busy
+from backend.core.screen.ghost import without_styles
 from backend.core.settings import state_dir
 from backend.core.text import one_line
 from backend.fleet.endpoints import Panes
@@ -44,6 +46,7 @@ COMMON_FOOTERS = ("codex", "opencode", "pi", "grok", "cursor")
 _TURN_SECONDS = 60
 _ROOM_FOR_THE_MARK = 64
 _POLL_SECONDS = 0.01
+_STEADY_SECONDS = 1
 _SHELL_PROMPT = re.compile(r"(?:^|\S ?)[$#%]$")
 _NOT_AGENTS = re.compile(r"n?vim?(\..*)?|nano|emacs.*|less|more|man|h?top|sleep|git|make|sudo")
 
@@ -53,6 +56,7 @@ class _Look(NamedTuple):
     dialog: str
     busy: bool
     cursor_row: str
+    ruled: bool
 
 
 class _Agent(NamedTuple):
@@ -71,17 +75,19 @@ class _Agent(NamedTuple):
             read_dialog(rows, y, self.harness),
             shows_busy(around, map(harness_named, (self.harness, *COMMON_FOOTERS))),
             one_line(rows[y]),
+            any(is_rule(without_styles(row)) for row in rows),
         )
 
     def watch(self, seconds: float, wanted: Callable[[_Look], object]) -> _Look:
-        """Look until ``wanted`` holds twice running, as one look may catch a half-drawn screen."""
-        started, held = time.monotonic(), False
+        """Look until ``wanted`` holds twice with one draft: a screen may be half-drawn."""
+        started, held = time.monotonic(), None
         while True:
             look, waited = self.look(), time.monotonic() - started
             holds = bool(wanted(look))
-            if (holds and held) or (waited > seconds and not holds):
+            limit = seconds + _STEADY_SECONDS if holds else seconds
+            if (holds and held == look.composer.draft) or waited > limit:
                 return look
-            held = holds
+            held = look.composer.draft if holds else None
             time.sleep(_POLL_SECONDS if holds else min(0.1, max(_POLL_SECONDS, waited / 10)))
 
 
@@ -152,6 +158,8 @@ def ready_agent(tmux: Tmux, pane_ref: PaneRef, recorded_harness: str) -> tuple[_
     if look.composer.draft:
         draft = one_line(look.composer.draft)[:60]
         raise CockpitError(f"its input holds a half-typed line ({draft}); send or clear that first")
+    if harness in RULED_HARNESSES and look.ruled and not look.composer.rows:
+        raise CockpitError("a menu has taken the place of its input; close that first")
     if not harness and not look.composer.rows:
         if _SHELL_PROMPT.search(look.cursor_row):
             raise CockpitError("the agent is gone: its pane shows a shell prompt")
@@ -169,18 +177,26 @@ def _submit(agent: _Agent, before: _Look, text: str, command: bool) -> Receipt:
     shown = bool(look.composer.draft) or (readable and not look.composer.rows)
     was_busy = before.busy or look.busy
 
+    typed = look.composer.draft
+
+    def still_there(look: _Look) -> bool:
+        # A popup may take the first Enter to complete a command's name.
+        draft = look.composer.draft
+        return bool(draft) and (draft == typed or (command and draft[0] == typed[:1]))
+
     def taken(look: _Look) -> bool:
         started_work = look.busy and not was_busy and not look.composer.draft
-        return (shown and look.composer.clear) or started_work
+        replaced_by_menu = command and bool(typed) and not still_there(look)
+        return (shown and look.composer.clear) or started_work or replaced_by_menu
 
     for seconds in PATIENCE.enters if shown else (PATIENCE.blind_verify,):
         if _interrupted(look, text):
             return Receipt(UNCONFIRMED, f"typed, but then a dialog opened ({look.dialog})")
         send_keys(agent.tmux, agent.pane, [NamedKey("Enter")])
         look = agent.watch(seconds + extra, lambda at: taken(at) or _interrupted(at, text))
-        if taken(look) or (command and shown and look.dialog):
+        if taken(look):
             return Receipt(DELIVERED)
-        if not look.composer.draft:
+        if not still_there(look):  # Another Enter would go to something else.
             return Receipt(UNCONFIRMED, "typed once, but its screen does not show that it took it")
     if look.busy and not look.dialog:
         return Receipt(DELIVERED, "queued behind the agent's current turn")

@@ -75,11 +75,12 @@ def test_s5_long_messages_arrive_whole_as_one_turn(fleet, send):
     ("text", "why"),
     [
         ("x" * MAX_MESSAGE_BYTES + "x", "over 1 MB"),
+        ("x\n" * 100_001, "over 100,000 lines"),
         (" \n", "empty"),
         ("a\x1b[201~\rb", "U+001B"),
         ("caf\udce9", "not valid UTF-8"),
     ],
-    ids=["large", "blank", "escape", "latin-1"],
+    ids=["large", "tall", "blank", "escape", "latin-1"],
 )
 def test_what_is_not_text_is_refused_before_typing(fleet, capsys, text, why):
     agent = start_task(fleet, "t1")

@@ -84,3 +84,19 @@ def test_a_note_goes_through_the_homes_inbox_script(home, outbox, install, takes
     assert (order.receipt.state, order.note_id) == ("delivered", "1-a")
     assert arguments() == ["note", *([takes, "r1"] if takes[0] == "-" else []), "-"]
     assert [note.body for note in read_notes(home)] == ["--json is slow"]
+
+
+def test_an_own_homes_holds_go_through_our_own_command(fleet, home, outbox, own):
+    (home.data / "backlog.md").write_text(BACKLOG)
+    for order in (
+        orders.defer_hold("pick", "2099-01-01", "-A or B?"),
+        orders.release_hold("work"),
+        orders.answer_hold("pick", "A"),
+    ):
+        assert outbox.deliver(order).receipt == ("delivered", "")
+    rows = {row.id: row for row in fleet.snapshot().backlog}
+    assert (rows["pick"].state, rows["work"].state, rows["work"].hold_kind) == (
+        "done",
+        "queued",
+        "",
+    )

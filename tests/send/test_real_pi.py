@@ -1,5 +1,7 @@
 """The bytes that the real Pi agent's model receives."""
 
+import pytest
+
 from backend.send import orders
 from backend.send.marker import MARK
 from tests.support.pi import STALL, MockModel, needs_pi, start_pi
@@ -33,3 +35,19 @@ def test_what_pis_model_receives(fleet, outbox, no_clerk):
         MARK + long,
         f"{MARK}while busy",
     ]
+
+
+@needs_pi
+@pytest.mark.parametrize("command", ["/settings", "/model"])
+def test_no_enter_chooses_from_pis_menus(fleet, outbox, no_clerk, command):
+    with MockModel() as model:
+        pane = start_pi(fleet, "fm-t1", model)
+        fleet.record("t1", harness="pi")
+        assert outbox.deliver(orders.message("t1", command)).receipt.delivered
+
+        def screen():
+            return fleet.server.run("capture-pane", "-p", "-t", pane)
+
+        until(lambda: "→ " in screen(), screen)
+        assert outbox.deliver(orders.message("t1", "hello")).receipt.state == "not sent"
+        assert "→ " in screen() and "hello" not in screen()

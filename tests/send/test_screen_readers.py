@@ -70,6 +70,8 @@ def test_a_draft_is_seen_past_a_blank_line_with_no_frame():
             "Run it?",
         ),
         ([RULE, "", "Pick", "→ a", "  b", "enter select  esc cancel", RULE], 6, "pi", "Pick"),
+        (["→ Auto-compact  true", "(1/21)", RULE], 2, "", "a menu is waiting for a choice"),
+        ([RULE, "/", RULE, "→ settings", "(1/20)"], 1, "pi", ""),
         (["Overwrite it? [y/N] "], 0, "", "Overwrite it? [y/N]"),
         ([*MENU, "● Done.", RULE, "❯ ", RULE], 5, "claude", ""),
         (["Press Esc to cancel it.", RULE, "❯ ", RULE], 2, "claude", ""),

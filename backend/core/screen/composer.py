@@ -9,6 +9,9 @@ from backend.core.screen.composer_shapes import SHELL_GLYPHS, Shape, shape_at
 from backend.core.screen.footer import shows_busy
 from backend.core.screen.ghost import without_ghosts, without_styles
 
+RULED_HARNESSES = ("pi", "pi-signed")
+"""Those whose composer is bare rows between two rules."""
+
 _PLACEHOLDER = re.compile(
     r"Type a message\.\.\.|Plan, search, build anything|Add a follow-up|Ask anything\.\.\..*",
     re.IGNORECASE,
@@ -50,7 +53,7 @@ def read_composer(rows: Sequence[str], cursor_y: int, harness_name: str) -> Comp
     if shape.kind == "box" and _is_ambiguous(texts, shape, lines):
         verdict = "pending-unproven" if draft else "unknown"
     elif shape.kind == "rules":
-        readable = harness.name in ("pi", "pi-signed") and len(shape.inner) <= _MAX_RULED_ROWS
+        readable = harness.name in RULED_HARNESSES and len(shape.inner) <= _MAX_RULED_ROWS
         if not readable or (not draft and shows_busy(rows, [harness])):
             verdict = "unknown"
     elif shape.kind == "loose":

@@ -12,10 +12,12 @@ from backend.core.text import one_line
 _POINTERS = "❯›>→●▶▸➜⟩"
 _OPTION = re.compile(rf"(?:([{_POINTERS}])\s*)?(?:\d{{1,2}}[.)]\s+\S|(?:Yes|No|Allow|Deny)\b)")
 _YES_OR_NO = re.compile(r"[\[(]y(?:es)?/no?(?:/\w+)*[\])]\s*[:?]?$", re.IGNORECASE)
+# A list's position, or its key hints. A busy line may offer Esc, but never Enter as well.
+_PICKER = re.compile(r"^\(\d+/\d+\)|\benter\b.*\besc(ape)?\b.*\b(cancel|close|back)\b", re.I)
 _ROWS_SEARCHED = 24
 _MAX_ROWS_BELOW = 8
 _MAX_ROWS_BETWEEN_OPTIONS = 4
-_UNWORDED = "a dialog is open"
+_UNWORDED = "a menu is waiting for a choice"
 
 
 def read_dialog(rows: Sequence[str], cursor_y: int, harness_name: str) -> str:
@@ -31,7 +33,8 @@ def read_dialog(rows: Sequence[str], cursor_y: int, harness_name: str) -> str:
     if not sign and _YES_OR_NO.search(lines.get(cursor_y, "")):
         sign = [cursor_y]
     if not sign:
-        return ""
+        picking = any(map(_PICKER.search, list(lines.values())[-_MAX_ROWS_BELOW:]))
+        return _UNWORDED if picking and not read_composer(rows, cursor_y, harness_name).rows else ""
     composer = read_composer(rows, cursor_y, harness_name).rows
     if composer and (composer.start > sign[-1] or _is_draft(lines, composer, sign)):
         return ""
