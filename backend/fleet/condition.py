@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from backend.fleet.snapshot import FirstMate, Task
+from backend.fleet.state import was_interrupted
 
 _WORD_OF_VERB = {"needs-decision": "decision", "blocked": "blocked"}
 
@@ -34,7 +35,7 @@ def condition_of(task: Task) -> Condition:
         return Condition("paused", "status log")
     if task.log.last.verb in _WORD_OF_VERB:  # A line with a bad key, which the fold skips.
         return Condition(_WORD_OF_VERB[task.log.last.verb], "status log")
-    if task.log.last.verb == "working":
+    if task.log.last.verb == "working" and not was_interrupted(task.busy):
         return Condition("working", "status log")
     if task.busy.state == "idle":
         return Condition("idle", task.busy.source)

@@ -59,8 +59,9 @@ def hold_needs(backlog: Iterable[Row]) -> Iterator[Need]:
 
 
 def reply_needs(requests: Iterable[Request]) -> Iterator[Need]:
-    for corr, record, _, overdue in requests:
-        if overdue:
+    for request in requests:
+        if request.overdue:
+            corr, record = request.corr, request.record
             yield Need("overdue", record.task_id, record.summary, record.epoch("created"), corr)
 
 

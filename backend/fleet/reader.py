@@ -21,6 +21,8 @@ from backend.home.supervision import Watcher, judge_watcher, watch_lock
 from backend.home.wakes import parse_wakes, queue_path
 from backend.tmux.runner import Tmux
 
+_REPLY_IS_NEWS_SECONDS = 600
+
 
 class FleetReader:
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
@@ -112,10 +114,15 @@ class FleetReader:
         ):
             task = self.records.tasks.get(record.task_id)
             # Only a running watcher advances a record, so the log is asked too.
-            request = Request(corr, record, task.log.replies.get(corr) if task else None, False)
-            sent = record.epoch("delivered") or record.epoch("created") or now
-            late = record.phase != "awaiting_report" or now - sent > record.grace
-            yield request._replace(overdue=True) if late and request.open else request
+            request = Request(corr, record, task.log.replies.get(corr) if task else None)
+            if request.open:
+                sent = record.epoch("delivered") or record.epoch("created") or now
+                late = record.phase != "awaiting_report" or now - sent > record.grace
+                yield request._replace(overdue=late)
+            else:
+                # Until the watcher has closed the record, the first mate has not seen the reply.
+                seen = record.epoch("resolved") or (0 if record.phase == "resolved" else now)
+                yield request._replace(fresh=now - seen < _REPLY_IS_NEWS_SECONDS)
 
     def _watcher(self, survey: Survey, has_tasks: bool, now: float) -> Watcher:
         records, first_mate = self.records, survey.first_mate

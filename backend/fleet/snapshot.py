@@ -88,7 +88,9 @@ class Request(NamedTuple):
     corr: str
     record: PendingReply
     answer: Event | None
-    overdue: bool
+    overdue: bool = False
+    fresh: bool = False
+    """It was answered lately enough for the reply to be news."""
 
     @property
     def open(self) -> bool:

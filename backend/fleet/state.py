@@ -39,6 +39,8 @@ def build_task(
         current = CurrentState("unknown", "pane", "the agent has exited and left a shell")
     elif current.state == "working" and endpoint.agent == "missing":
         current = _target_gone(meta)
+    elif current[:2] == ("working", "status-log") and was_interrupted(busy):
+        current = CurrentState("unknown", "pane", "interrupted, and idle since")
     times = filter(None, (log.last.at or log.modified, busy.at))
     changed = max(times, default=records.recorded)
     return Task(task_id, meta, log, decisions, endpoint, busy, current, glance, changed)
@@ -74,6 +76,10 @@ def _current_state(
     if line.verb in _STATE_OF_VERB:
         return CurrentState(_STATE_OF_VERB[line.verb], "status-log", line.note)
     return CurrentState("unknown", "none", "no current-state source available")
+
+
+def was_interrupted(busy: Verdict) -> bool:
+    return busy[:2] == ("idle", "fm-interrupt")
 
 
 def _target_gone(meta: Meta) -> CurrentState:

@@ -43,14 +43,14 @@ class Tmux(NamedTuple):
 
     def run(self, script: str, timeout: float = TIMEOUT_SECONDS) -> str:
         """Run tmux commands, one a line, and return what they print. Use ``quote`` for text."""
-        return Client(self).run(script, timeout)
+        return Client(self, timeout).run(script)
 
     def load_buffer(self, name: str, data: bytes) -> None:
         _finish(self.start("load-buffer", "-b", name, "-"), data, TIMEOUT_SECONDS, self.socket)
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         try:
-            return subprocess.Popen(
+            return _Process(
                 self.argv(*arguments),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -65,17 +65,18 @@ class Tmux(NamedTuple):
 class Client:
     """A client that is connected and waits for its one script."""
 
-    def __init__(self, tmux: Tmux) -> None:
+    def __init__(self, tmux: Tmux, timeout: float | None = TIMEOUT_SECONDS) -> None:
         self._socket = tmux.socket
+        self._timeout = timeout
         self._process = tmux.start("source-file", "-")
 
     @property
     def waiting(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, script: str, timeout: float = TIMEOUT_SECONDS) -> str:
+    def run(self, script: str) -> str:
         data = f"{script}\ndisplay-message -p {_FINISHED}\n".encode(errors="surrogateescape")
-        output = _finish(self._process, data, timeout, self._socket)
+        output = _finish(self._process, data, self._timeout, self._socket)
         if not output.endswith(f"{_FINISHED}\n"):
             raise NoTmuxServer(f"the tmux server on {self._socket} has stopped")
         return output[: -len(_FINISHED) - 1]
@@ -89,6 +90,38 @@ class Client:
     def cancel(self) -> None:
         """End the client. Nothing that it was given runs."""
         _end(self._process)
+
+
+class Standby:
+    """Keeps a client ready, so that the next script does not wait for a process to start."""
+
+    def __init__(self, tmux: Tmux, timeout: float | None = TIMEOUT_SECONDS) -> None:
+        self._tmux = tmux
+        self._timeout = timeout
+        self._client: Client | None = None
+
+    def prepare(self) -> None:
+        with suppress(TmuxError):  # It is raised again by ``take``.
+            self._client = self._client or Client(self._tmux, self._timeout)
+
+    def take(self) -> Client:
+        if self._client and not self._client.waiting:
+            self.dismiss()
+        client, self._client = self._client, None
+        return client or Client(self._tmux, self._timeout)
+
+    def dismiss(self) -> None:
+        """End the waiting client, which would keep a server with no sessions from exiting."""
+        if self._client:
+            self._client.cancel()
+            self._client = None
+
+
+class _Process(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        # Only a client that has closed its output, or was killed, is waited for. With a timeout
+        # Popen would poll, and add a millisecond to every key.
+        return super().wait()
 
 
 def default_tmux() -> Tmux:
@@ -110,7 +143,9 @@ def enclosing_socket() -> str:
     return os.environ.get("TMUX", "").rsplit(",", 2)[0]
 
 
-def _finish(process: "subprocess.Popen[bytes]", data: bytes, timeout: float, socket: str) -> str:
+def _finish(
+    process: "subprocess.Popen[bytes]", data: bytes, timeout: float | None, socket: str
+) -> str:
     try:
         output, errors = process.communicate(data, timeout)
     except subprocess.TimeoutExpired:
