@@ -1,0 +1,54 @@
+"""Switching the theme, live."""
+
+from typing import Protocol, cast
+
+from backend.core.errors import CockpitError
+from backend.core.settings import save_setting
+from cockpit.background import Failed, in_background
+from cockpit.deck import Deck
+from cockpit.paint.canvas import HasPainter
+from cockpit.paint.lines import quoted
+from cockpit.screens.picker import Choice, Picker
+from themes import Theme, load_theme, theme_files
+
+
+class Themed(HasPainter, Protocol):
+    def use_theme(self, theme: Theme) -> None: ...
+
+
+async def choose_theme(deck: Deck) -> None:
+    app = cast(Themed, deck.app)
+    before = app.painter.theme
+    found = {name: _loaded(name) for name in theme_files()}
+
+    def preview(name: str) -> None:
+        theme = found[name]
+        app.use_theme(theme if isinstance(theme, Theme) else before)
+
+    def keep(name: str | None) -> None:
+        preview(name) if name else app.use_theme(before)
+        if name and isinstance(error := found[name], CockpitError):
+            deck.post_message(Failed(error))
+        elif name and not deck.options.read_only:
+            in_background(deck, lambda: save_setting("theme", name))
+
+    choices = [
+        Choice(
+            name,
+            name,
+            (quoted(name),),
+            () if isinstance(theme, Theme) else (quoted("broken", "danger"),),
+        )
+        for name, theme in found.items()
+    ]
+    start = list(found).index(before.name) if before.name in found else 0
+    await deck.app.push_screen(
+        Picker("Theme", choices, start=start, width=44, preview=preview), keep
+    )
+
+
+def _loaded(name: str) -> Theme | CockpitError:
+    try:
+        return load_theme(name)
+    except CockpitError as error:
+        return error

@@ -1,0 +1,67 @@
+"""Opening the app. Everything that can be wrong is checked before the screen is taken over."""
+
+import gc
+import os
+import sys
+
+from backend.core.errors import CockpitError, NoHome
+from backend.core.harnesses import harness_table
+from backend.core.settings import load_settings, suggestion
+from backend.home.meta import task_ids
+from backend.home.paths import Home, find_home, remember_home
+from backend.tmux.runner import default_tmux
+from cockpit.keymap import Keymap
+from cockpit.options import Options
+from cockpit.source import FleetSource
+from themes import load_theme
+
+
+def load_options(*, read_only: bool = False) -> Options:
+    settings = load_settings()
+    harness_table()
+    keymap, theme = Keymap(settings.keys), load_theme(settings.theme)
+    return Options(default_tmux(), settings, keymap, theme, read_only)
+
+
+def open_app(home: str | None, *, task: str | None = None, read_only: bool = False) -> int:
+    gc.disable()  # The app turns it on after its first frame.
+    options, found = load_options(read_only=read_only), _home(home)
+    if found and task:
+        task = _task_named(found, task)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise CockpitError("the app needs a terminal; in a script, use cockpit status --json")
+    source = found and FleetSource(found, options.tmux)
+    if found and not read_only:
+        remember_home(found)
+
+    # Read when Textual is imported. At its default of 60, each echo would wait for a frame.
+    os.environ["TEXTUAL_FPS"] = "1000"
+    from cockpit.app import CockpitApp
+
+    del os.environ["TEXTUAL_FPS"]
+    sys.setswitchinterval(0.001)  # A thread that reads a big home must not delay a key.
+    app = CockpitApp(options, source, task)
+    try:
+        app.run()
+    finally:
+        gc.enable()
+        if source:
+            source.follower.stop()
+    return app.return_code or 0
+
+
+def _home(named: str | None) -> Home | None:
+    try:
+        return find_home(named)
+    except NoHome:
+        if named or os.environ.get("FM_HOME"):
+            raise
+        return None
+
+
+def _task_named(home: Home, name: str) -> str:
+    known = task_ids(home)
+    if found := next((id_ for id_ in (name, name.removeprefix("fm-")) if id_ in known), None):
+        return found
+    fix = suggestion(name, known) if known else "this home has none"
+    raise CockpitError(f"no task is named {name}; {fix}")

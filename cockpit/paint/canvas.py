@@ -1,0 +1,72 @@
+"""A widget that draws its own lines, and repaints only those that differ."""
+
+from typing import Protocol, cast
+
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from cockpit.paint.lines import Line, fitted
+from cockpit.paint.painter import Painter
+
+
+class HasPainter(Protocol):
+    painter: Painter
+
+
+class Canvas(Widget, inherit_bindings=False):
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Line] = []
+        self._strips: list[Strip] = []
+        self._drawn_for: object = None
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        """Return up to ``height`` lines, each exactly ``width`` wide."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        """Draw again after a change of state."""
+        width, height = self.size
+        if self._drawn_for != (self.size, self._painter):
+            self.refresh()
+        elif changed := self._replace(self._draw(width, height)):
+            self.refresh(*_runs(changed, width))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Overriding this, not render_line, skips a second layer of styling and caches.
+        if self._drawn_for != (self.size, self._painter):
+            self._drawn_for = (self.size, self._painter)
+            width, height = self.size
+            self.lines, self._strips = [()] * height, [Strip.blank(width)] * height
+            self._replace(self._draw(width, height))
+        strips = self._strips[crop.y : crop.bottom]
+        if crop.width < self.size.width:
+            return [strip.crop(crop.x, crop.right) for strip in strips]
+        return strips
+
+    @property
+    def _painter(self) -> Painter:
+        return cast(HasPainter, self.app).painter
+
+    def _draw(self, width: int, height: int) -> list[Line]:
+        lines = self.draw(width, height)[:height] if width and height else []
+        return lines + [fitted((), width)] * (height - len(lines))
+
+    def _replace(self, lines: list[Line]) -> list[int]:
+        changed = [y for y, line in enumerate(lines) if line != self.lines[y]]
+        strip, width = self._painter.strip, self.size.width
+        for y in changed:
+            self._strips[y] = strip(lines[y], width)
+        self.lines = lines
+        return changed
+
+
+def _runs(rows: list[int], width: int) -> list[Region]:
+    regions: list[Region] = []
+    for y in rows:
+        top = regions.pop().y if regions and regions[-1].bottom == y else y
+        regions.append(Region(0, top, width, y + 1 - top))
+    return regions

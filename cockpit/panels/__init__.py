@@ -1,0 +1,1 @@
+"""What surrounds the pane. Pure functions turn a snapshot into lines."""

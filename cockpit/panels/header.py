@@ -1,0 +1,71 @@
+"""The top row: where we are, how the fleet stands, and whether anybody is watching it."""
+
+from collections.abc import Callable
+
+from backend.core.text import counted
+from backend.fleet.condition import condition_of
+from backend.fleet.snapshot import Snapshot
+from cockpit.paint.canvas import Canvas
+from cockpit.paint.lines import BOLD, Line, badge, joined, on, quoted, span, spread, width_of
+from cockpit.wording import age, short_path
+
+
+class Header(Canvas):
+    def __init__(self, clock: Callable[[], float], *, read_only: bool) -> None:
+        super().__init__()
+        self._clock = clock
+        self._read_only = read_only
+        self._snapshot: Snapshot | None = None
+        self._tally: Line = ()
+        self._place = ""
+
+    def show(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._tally = snapshot, _tally(snapshot)
+        self._place = self._place or short_path(snapshot.home.root)
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        name = (span(" cockpit", "accent", BOLD), span("  "))
+        if self._snapshot is None:
+            return [on(spread(name, (), width), "surface")]
+        right = (*joined([*self._modes(self._snapshot), self._watcher(self._snapshot)]), span(" "))
+        room = width - width_of((*name, *self._tally, *right)) - 5
+        places = (self._place, self._snapshot.home.root.name)
+        place = next(((quoted(p, "muted"), span("   ")) for p in places if len(p) <= room), ())
+        return [on(spread((*name, *place, *self._tally), right, width), "surface")]
+
+    def _modes(self, snapshot: Snapshot) -> list[Line]:
+        posture = snapshot.posture
+        since = age(posture.since, self._clock())
+        return [
+            (badge("READ-ONLY", "muted"),) if self._read_only else (),
+            (badge(f"AWAY {since}".strip(), "attention"),) if posture.mode == "away" else (),
+            (badge("QUIET", "accent"),) if posture.mode == "quiet" else (),
+            (span("calm", "working"),) if snapshot.calm else (),
+        ]
+
+    def _watcher(self, snapshot: Snapshot) -> Line:
+        watcher = snapshot.watcher
+        if watcher.down:
+            return (span("✗ watcher down", "danger", BOLD),)
+        if not watcher.needed:
+            return (span("○ watcher not needed", "muted"),)
+        if watcher.long_turn:
+            return (span("○ ", "success"), span("watcher waits for the turn", "muted"))
+        return (span("● ", "success"), span(f"watcher {age(watcher.beat, self._clock())}", "muted"))
+
+
+def _tally(snapshot: Snapshot) -> Line:
+    needs = len(snapshot.needs)
+    working = sum(condition_of(task).word == "working" for task in snapshot.tasks.values())
+    due = sum(request.open for request in snapshot.requests)
+    unsure = snapshot.problems or snapshot.server.state == "silent"
+    quiet = span("not all is known" if unsure else "nothing needs you", "muted")
+    asking = span(f"{needs} need{'s' * (needs == 1)} you", "attention", BOLD)
+    return joined(
+        [
+            (asking if needs else quiet,),
+            (span(f"{working} working", "working"),) if working else (),
+            (span(f"{counted(due, 'reply', 'replies')} due"),) if due else (),
+        ]
+    )

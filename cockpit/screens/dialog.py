@@ -1,0 +1,113 @@
+"""A framed sheet over the main screen."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.screen import ModalScreen
+
+from cockpit.paint.box import Border, boxed
+from cockpit.paint.canvas import Canvas
+from cockpit.paint.lines import Line, on, span, width_of
+from cockpit.terminal.driver import key_written
+
+Result = TypeVar("Result")
+
+
+class _Sheet(Canvas):
+    def draw(self, width: int, height: int) -> list[Line]:
+        dialog = self.screen
+        assert isinstance(dialog, Dialog)
+        body = [(span(" "), *line) for line in dialog.body(width - 4, height - 2)]
+        hints = tuple(part for hint in dialog.hints() for part in _hint(*hint))
+        border = dialog.border()._replace(bottom_left=hints[:-1])
+        return [on(line, "surface") for line in boxed(body, border, width, height)]
+
+
+class Dialog(ModalScreen[Result | None], inherit_bindings=False):
+    """Escape, or a click outside, closes it with None. Keys in its border can be clicked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = _Sheet()
+
+    def wanted_size(self, width: int, height: int) -> tuple[int, int]:
+        """Return the sheet's size, given the most that it can have."""
+        return width, height
+
+    def border(self) -> Border:
+        raise NotImplementedError
+
+    def body(self, width: int, height: int) -> Sequence[Line]:
+        raise NotImplementedError
+
+    def hints(self) -> Sequence[tuple[str, str]]:
+        """Return the keys to show, each with its label."""
+        return [("esc", "close")]
+
+    def press(self, key: str) -> None:
+        """Take a key, spelt as in the action table."""
+
+    def clicked(self, x: int, y: int) -> None:
+        """Take a click, in the body's cells."""
+
+    def wheel(self, rows: int) -> None:
+        self.press("down" if rows > 0 else "up")
+
+    def close(self, result: Result | None = None) -> None:
+        if self.is_current:
+            self.dismiss(result)
+
+    def compose(self) -> ComposeResult:
+        self._size_sheet()
+        yield self.sheet
+
+    def on_resize(self) -> None:
+        self._size_sheet()
+
+    def _size_sheet(self) -> None:
+        width, height = self.app.size
+        room = (width - 4 * (width >= 100), height - 2)
+        wanted = map(min, self.wanted_size(*room), room)
+        self.sheet.styles.width, self.sheet.styles.height = wanted
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
+        self._take(key_written(event))
+
+    def _take(self, key: str) -> None:
+        if key in ("escape", "esc", "ctrl+c"):
+            self.escape()
+        else:
+            self.press(key)
+        self.sheet.redraw()
+
+    def escape(self) -> None:
+        self.close()
+
+    def on_click(self, event: events.Click) -> None:
+        region = self.sheet.region
+        x, y = event.screen_x - region.x - 2, event.screen_y - region.y - 1
+        if not region.contains(event.screen_x, event.screen_y):
+            self.close()
+        elif y == region.height - 2:
+            for key, label in self.hints():
+                if (x := x - width_of(_hint(key, label))) < 0:
+                    self._take(key.split()[0])
+                    break
+        elif y >= 0:
+            self.clicked(x, y)
+            self.sheet.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.wheel(3)
+        self.sheet.redraw()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.wheel(-3)
+        self.sheet.redraw()
+
+
+def _hint(key: str, label: str) -> Line:
+    return (span(key, "accent"), span(f" {label}", "muted"), span("  "))

@@ -1,0 +1,39 @@
+"""The newest snapshot of a fleet, handed from its thread to whoever shows it."""
+
+import threading
+from collections.abc import Callable
+
+from backend.fleet.follow import Follower
+from backend.fleet.snapshot import Snapshot
+from backend.home.paths import Home
+from backend.tmux.panes import own_pane_id
+from backend.tmux.runner import Tmux
+
+
+class FleetSource:
+    """Starts reading at once, so that the first read overlaps the app's own start-up."""
+
+    def __init__(self, home: Home, tmux: Tmux) -> None:
+        self.home = home
+        self.follower = Follower(home, tmux, own_pane_id(tmux))
+        self.on_news: Callable[[], object] | None = None
+        self._latest: Snapshot | None = None
+        self._error: Exception | None = None
+        threading.Thread(target=self._run, name="fleet", daemon=True).start()
+
+    def latest(self) -> Snapshot | None:
+        if self._error:
+            raise self._error
+        return self._latest
+
+    def _run(self) -> None:
+        try:
+            for self._latest in self.follower:
+                self._announce()
+        except Exception as error:
+            self._error = error
+            self._announce()
+
+    def _announce(self) -> None:
+        if self.on_news:
+            self.on_news()

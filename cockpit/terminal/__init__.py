@@ -1,0 +1,1 @@
+"""The captain's terminal: exact input, paced output, the clipboard and alerts."""

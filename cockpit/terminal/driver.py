@@ -1,0 +1,115 @@
+"""The one place that reaches into Textual's private parts: its input driver.
+
+Textual's key events lose what direct typing needs (alt+enter arrives as enter, alt+b as
+ctrl+left), and Escape takes 100 ms. So the bytes are read here, and become events only
+when they are not for a pane.
+"""
+
+import asyncio
+import os
+import sys
+from collections.abc import Callable
+from typing import IO, Any, Protocol, cast
+
+from textual import events
+from textual._xterm_parser import XTermParser
+from textual.app import App
+from textual.drivers.linux_driver import LinuxDriver
+from textual.keys import _character_to_key, key_to_character
+from textual.message import Message
+
+from backend.tmux.keystrokes import Keystroke, decode_key
+from cockpit.terminal.output import Output
+from cockpit.terminal.tokens import Pasted, Token, Tokenizer
+
+# Kitty's protocol, for ambiguous keys only and with their shifted forms; then xterm's, which is
+# the one that tmux speaks.
+_REPORT_MODIFIERS = "\x1b[=5;1u\x1b[>4;1m"
+_STOP_REPORTING_MODIFIERS = "\x1b[>4;0m"
+
+
+class TakesInput(Protocol):
+    take_input: Callable[[list[Token]], None]
+
+
+class TerminalDriver(LinuxDriver):
+    def __init__(self, app: App[Any], **options: Any) -> None:
+        super().__init__(app, **options)
+        self._file = cast(IO[str], Output(sys.__stdout__.fileno()))  # type: ignore[assignment,union-attr]
+        self._take_input = cast(TakesInput, app).take_input
+        self._tokenizer = Tokenizer()
+        self._flush_timer: asyncio.TimerHandle | None = None
+        self._started = False
+
+    def start_application_mode(self) -> None:
+        if self._started:  # SIGCONT after a plain SIGSTOP: the terminal is still ours.
+            return
+        self._started = True
+        super().start_application_mode()  # type: ignore[no-untyped-call]
+        self.write(_REPORT_MODIFIERS)
+        self._loop.add_reader(self.fileno, self._read)
+
+    def stop_application_mode(self) -> None:
+        self._started = False
+        self.write(_STOP_REPORTING_MODIFIERS)
+        super().stop_application_mode()
+
+    def disable_input(self) -> None:
+        self._loop.remove_reader(self.fileno)
+        super().disable_input()
+
+    def run_input_thread(self) -> None:
+        """Input is read on the event loop, which saves a hop for every key."""
+
+    def _query_in_band_window_resize(self) -> None:
+        """Textual would follow it by asking for mouse positions in pixels. Panes need cells."""
+
+    def _read(self) -> None:
+        try:
+            data = os.read(self.fileno, 1 << 16)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            self._loop.remove_reader(self.fileno)
+            self._app.exit()
+            return
+        if self._flush_timer:
+            self._flush_timer.cancel()
+        self._take_input(self._tokenizer.feed(data))
+        if (patience := self._tokenizer.patience) is not None:
+            self._flush_timer = self._loop.call_later(patience, self._flush)
+
+    def _flush(self) -> None:
+        self._take_input(self._tokenizer.flush())
+
+
+def events_for(token: Token) -> list[Message]:
+    """Return what Textual's widgets expect for a token."""
+    if isinstance(token, Pasted):
+        text = token.text.encode(errors="surrogateescape").decode(errors="replace")
+        return [events.Paste(text.replace("\r\n", "\n").replace("\r", "\n"))]
+    if key := decode_key(token):
+        return [key_event(key)]
+    # Mouse, focus and the terminal's replies. A parser is never reused: after a sequence that
+    # it does not know, it would hand the bytes back as keys.
+    return [event for event in XTermParser().feed(token) if not isinstance(event, events.Key)]
+
+
+def key_event(key: Keystroke) -> events.Key:
+    character = key.name if len(key.name) == 1 else None
+    name = _character_to_key(character) if character else key.name
+    typed = character if character and character.isprintable() and not key.modifiers else None
+    return events.Key(str(key._replace(name=name)), typed)
+
+
+def key_written(event: events.Key) -> str:
+    """Return a key event as the action table spells it."""
+    if event.is_printable and event.character and event.character != " ":
+        return event.character
+    *held, name = event.key.split("+")
+    character = key_to_character(name)
+    return "+".join(
+        [*held, character if character and character > " " and character != "\x7f" else name]
+    )

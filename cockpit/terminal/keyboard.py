@@ -1,0 +1,73 @@
+"""Handing input to whoever owns it, strictly in order.
+
+A key can change who owns the next one (enter starts direct typing, m opens the composer), so
+each key is seen through to its end before the next is routed, however fast they come.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.message_pump import MessagePump
+
+from cockpit.terminal.driver import events_for
+from cockpit.terminal.tokens import Token
+
+_SETTLE_SECONDS = 2.0
+
+
+class Keyboard:
+    def __init__(self, app: App[Any], take_directly: Callable[[Token], bool]) -> None:
+        """``take_directly`` is offered each token first, and says whether it took it."""
+        self._app = app
+        self._take_directly = take_directly
+        self._waiting: deque[Token] = deque()
+        self._arrived = asyncio.Event()
+        self._idle = False
+
+    def feed(self, tokens: list[Token]) -> None:
+        self._waiting.extend(tokens)
+        while self._idle and self._waiting and self._take_directly(self._waiting[0]):
+            self._waiting.popleft()
+        if self._waiting:
+            self._idle = False
+            self._arrived.set()
+
+    async def run(self) -> None:
+        while True:
+            while self._waiting:
+                token = self._waiting.popleft()
+                if self._take_directly(token):
+                    continue
+                for event in events_for(token):
+                    self._app.post_message(event)
+                    if isinstance(event, events.Key | events.Paste | events.MouseUp):
+                        await self._settle(event)
+            self._idle = True
+            self._arrived.clear()
+            await self._arrived.wait()
+
+    async def _settle(self, event: events.Event) -> None:
+        """Follow an event through each queue that it can pass: down to its widget, and back up."""
+        app = self._app
+        target = app.focused or app.screen
+        if isinstance(event, events.MouseUp):
+            target = next(
+                (widget for widget, _ in app.screen.get_widgets_at(event.x, event.y)), target
+            )
+        for pump in (app, *target.ancestors_with_self):
+            await _drained(pump)
+        if app.screen is not target.screen if target.is_attached else True:
+            await _drained(app.screen)
+
+
+async def _drained(pump: MessagePump) -> None:
+    reached = asyncio.Event()
+    if pump.call_later(reached.set):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SETTLE_SECONDS):
+                await reached.wait()
