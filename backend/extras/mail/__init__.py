@@ -1,0 +1,1 @@
+"""Mail: unseen messages become wakes, and the first mate can read and send."""

@@ -1,0 +1,1 @@
+"""Relay: the owner's mentions on X and Discord become wakes, and get public replies."""

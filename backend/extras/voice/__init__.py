@@ -1,0 +1,1 @@
+"""Voice: push-to-talk and spoken notes, with speech models that run on this machine."""
