@@ -14,6 +14,16 @@ def plain(text: str) -> str:
     return _UNPRINTABLE.sub("", ESCAPE_SEQUENCE.sub("", text))
 
 
+def visible(text: str) -> str:
+    """Return ``text`` safe to print, with a picture of each control, for text under review."""
+
+    def picture(found: re.Match[str]) -> str:
+        code = ord(found[0])
+        return chr(0x2400 + code) if code < 0x20 else f"<U+{code:04X}>"
+
+    return _UNPRINTABLE.sub(picture, text)
+
+
 def one_line(text: str) -> str:
     """Return ``text`` safe to print, with each run of white space as one space."""
     return " ".join(plain(text).split())

@@ -10,12 +10,15 @@ _WORD_OF_VERB = {"needs-decision": "decision", "blocked": "blocked"}
 
 class Condition(NamedTuple):
     word: str
-    """decision, blocked, failed, ready, done, working, paused, gate, idle, exited, gone, unknown"""
+    """decision, blocked, failed, ready, done, working, paused, gate, idle, exited, gone, unknown;
+    and, read from the pane, dialog, asks, stuck."""
     source: str
 
 
 def condition_of(task: Task) -> Condition:
     current, endpoint = task.current, task.endpoint
+    if need := pane_need_of(task):
+        return Condition(need, "read from the pane")
     if task.decisions:
         asks = any(event.verb == "needs-decision" for event in task.decisions)
         return Condition("decision" if asks else "blocked", "status log")
@@ -44,6 +47,15 @@ def condition_of(task: Task) -> Condition:
     return Condition("unknown", current.detail)
 
 
+def pane_need_of(task: Task) -> str:
+    """Return what the pane waits for, unless that only repeats what the records say."""
+    need = task.glance.need if task.glance else ""
+    recorded = task.decisions or task.log.last.verb in _WORD_OF_VERB
+    if need == "asks" and (recorded or ending_of(task) in ("failed", "ready")):
+        return ""
+    return need
+
+
 def ending_of(task: Task) -> str:
     """Return ``failed``, ``ready`` or ``done`` if the task has come to an end; else empty."""
     current, last = task.current, task.log.declared
@@ -64,7 +76,8 @@ def first_mate_condition(first_mate: FirstMate) -> Condition:
     if endpoint.agent == "dead":
         return Condition("exited", "tmux")
     if endpoint.pane and glance:
-        return Condition("working" if glance.busy else "idle", "read from the pane")
+        word = glance.need or ("working" if glance.busy else "idle")
+        return Condition(word, "read from the pane")
     if first_mate.lock == "stale" and not endpoint.pane:
         return Condition("gone", "session lock")
     return Condition("unknown", "session lock")

@@ -11,6 +11,7 @@ from pathlib import Path
 from backend.fleet.reader import FleetReader
 from backend.fleet.snapshot import Snapshot
 from backend.fleet.survey import Survey, Surveyor
+from backend.fleet.timeline import Timeline
 from backend.home.meta import Meta
 from backend.home.paths import Home
 from backend.tmux.runner import Tmux
@@ -31,6 +32,7 @@ class Follower:
     def __init__(self, home: Home, tmux: Tmux, hidden_pane: str = "") -> None:
         self._home = home
         self._reader = FleetReader(home)
+        self._timeline = Timeline(self._reader.records)
         self._surveyor = Surveyor(home, tmux, hidden_pane)
         self._news: queue.SimpleQueue[Survey | Collection[str] | Exception] = queue.SimpleQueue()
         self._metas: dict[str, Meta] = {}
@@ -62,10 +64,13 @@ class Follower:
                     self._metas = metas
                     self.survey_now()
                 snapshot = reader.snapshot(survey or Survey())
+                if last is not None:
+                    snapshot = snapshot._replace(timeline=self._timeline.refresh(snapshot))
                 if snapshot != last:
                     yield snapshot
                 if last is None and not self._stopped.is_set():
                     self._file_watch.start()
+                    self._news.put(())  # Now that the fleet is on screen, read its log.
                 last = snapshot
         finally:
             self.stop()

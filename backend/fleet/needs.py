@@ -2,13 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 
-from backend.fleet.condition import ending_of
-from backend.fleet.snapshot import Need, Request, Task
+from backend.core.text import one_line
+from backend.fleet.condition import ending_of, pane_need_of
+from backend.fleet.snapshot import FIRST_MATE, FirstMate, Glance, Need, Request, Task
 from backend.home.backlog_row import Row
+from backend.home.fields import parse_epoch
+from backend.home.inbox import Note, wake_key
 from backend.home.status import StatusLog
 from backend.home.status_line import OPENING, REPLY_KEY_PREFIX, Event
+from backend.home.wakes import Wake
 
-URGENCY = ("decision", "blocked", "failed", "hold", "pr_ready", "overdue", "dead")
+URGENCY = (
+    *("decision", "dialog", "asks", "blocked", "failed", "hold"),
+    *("pr_ready", "overdue", "dead", "stuck", "unheard"),
+)
+UNHEARD_SECONDS = 300
+"""How long a wake or a note may wait for a first mate that is not in a turn."""
+
 
 _KIND_OF_VERB = {"needs-decision": "decision", "blocked": "blocked"}
 
@@ -21,6 +31,8 @@ def in_order(needs: Iterable[Need]) -> tuple[Need, ...]:
 def task_needs(task: Task) -> Iterator[Need]:
     log = task.log
     yield from question_needs(task.id, log, task.decisions)
+    if pane_need_of(task):
+        yield from pane_needs(task.id, task.glance)
     ending = ending_of(task)
     from_gate = task.current.source == "run-step"
     since = None if from_gate else _time_of(log.declared, log)
@@ -50,6 +62,30 @@ def question_needs(task_id: str, log: StatusLog, decisions: Iterable[Event]) -> 
                 yield Need("overdue", task_id, request, since, corr)
         else:
             yield Need(_KIND_OF_VERB[event.verb], task_id, event.note, since, key)
+
+
+def pane_needs(agent: str, glance: Glance | None) -> Iterator[Need]:
+    if glance and glance.need:
+        yield Need(glance.need, agent, glance.words, glance.since, from_pane=True)
+
+
+def unheard_needs(
+    first_mate: FirstMate, wakes: Iterable[Wake], notes: Iterable[Note], now: float
+) -> Iterator[Need]:
+    """Yield what was left for the first mate and has lain there. It reads them between turns."""
+    if first_mate.glance and first_mate.glance.busy:
+        return
+    waiting = [note for note in notes if note.state in ("queued", "not announced")]
+    for note in waiting:
+        if now - note.at >= UNHEARD_SECONDS:
+            summary = f"note not picked up: {one_line(note.body[:200])}"
+            yield Need("unheard", FIRST_MATE, summary, note.at, note.id)
+    of_notes = {wake_key(note.id) for note in waiting}
+    # The queue is in order of arrival, and one item stands for all of it.
+    oldest = next((w for w in wakes if w.kind != "heartbeat" and w.key not in of_notes), None)
+    if oldest and (at := parse_epoch(oldest.epoch)) and now - at >= UNHEARD_SECONDS:
+        summary = f"wake not picked up: {one_line(oldest.payload[:200])}"
+        yield Need("unheard", FIRST_MATE, summary, at, "wakes")
 
 
 def hold_needs(backlog: Iterable[Row]) -> Iterator[Need]:

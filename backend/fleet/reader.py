@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from backend.fleet import needs
 from backend.fleet.gates import Gates
 from backend.fleet.records import Records
-from backend.fleet.snapshot import Need, Request, Snapshot, Task
+from backend.fleet.snapshot import FIRST_MATE, Need, Request, Snapshot, Task
 from backend.fleet.state import build_task
 from backend.fleet.survey import Survey, Surveyor
 from backend.home.away import parse_posture
@@ -57,7 +57,10 @@ class FleetReader:
         found = [need for _, _, task_needs in self._built.values() for need in task_needs]
         for task_id, log in sorted(orphans.items()):
             found += needs.question_needs(task_id, log, log.decisions())
+        wakes = parsed(queue_path(home), parse_wakes) or ()
         found += [*holds, *needs.reply_needs(requests)]
+        found += needs.pane_needs(FIRST_MATE, survey.first_mate.glance)
+        found += needs.unheard_needs(survey.first_mate, wakes, records.notes, now)
         return Snapshot(
             home=home,
             rules=records.rules,
@@ -71,7 +74,7 @@ class FleetReader:
             projects=parsed(home.data / "projects.md", parse_projects) or {},
             secondmates=parsed(home.data / "secondmates.md", parse_secondmates) or {},
             watcher=self._watcher(survey, bool(tasks), now),
-            wakes=parsed(queue_path(home), parse_wakes) or (),
+            wakes=wakes,
             posture=parse_posture(
                 parsed(home.state / ".afk", str), parsed(home.state / ".afk-contract", str)
             ),
@@ -81,6 +84,7 @@ class FleetReader:
             unhandled_events=records.unhandled_events,
             orphan_logs=orphans,
             problems=records.cache.problems,
+            notes=records.notes,
         )
 
     def _build_tasks(self, survey: Survey) -> None:

@@ -11,6 +11,7 @@ from backend.fleet.cache import FileCache
 from backend.home.busy import Verdict, busy_verdict
 from backend.home.capabilities import Rules, rules_of
 from backend.home.events import event_sources, registered_checks, unhandled_results
+from backend.home.inbox import Note, inbox_dir, read_notes
 from backend.home.meta import Meta, parse_meta
 from backend.home.paths import TASK_ID, Home
 from backend.home.replies import CORR, PendingReply, parse_reply, replies_dir
@@ -40,6 +41,7 @@ class Records:
         self.checks: tuple[str, ...] = ()
         self.event_sources: tuple[str, ...] = ()
         self.unhandled_events: tuple[str, ...] = ()
+        self.notes: tuple[Note, ...] = ()
         self.relay = False
         self._files: dict[str, tuple[list[Path], StatusReader]] = {}
         self._generation: object = None
@@ -68,6 +70,7 @@ class Records:
             listed = set(list_names(replies_dir(home)))
             for corr in (listed | self.replies.keys()) - (settled & listed):
                 self._read_reply(corr)
+        self._read_notes()
 
     def update(self, paths: Collection[str]) -> None:
         """Read the files that are known to have changed."""
@@ -79,6 +82,14 @@ class Records:
                 self._read_task(task_id)
             elif folder == replies:
                 self._read_reply(name)
+        inbox = str(inbox_dir(self.home))
+        if any(path.startswith(inbox) for path in paths):
+            self._read_notes()
+
+    def _read_notes(self) -> None:
+        with self.cache.reporting(inbox_dir(self.home)):
+            if (notes := read_notes(self.home)) != self.notes:
+                self.notes = notes
 
     def _probe_rules(self) -> None:
         # Firstmate updates itself in place, and git replaces files, which touches their folder.

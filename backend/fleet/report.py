@@ -49,6 +49,7 @@ def status_json(snapshot: Snapshot, now: float) -> dict[str, Any]:
                 "summary": need.summary,
                 "since": need.since and int(need.since),
                 "key": need.key or None,
+                "from_pane": need.from_pane,
             }
             for need in snapshot.needs
         ],

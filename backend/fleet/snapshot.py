@@ -7,6 +7,7 @@ from backend.home.away import Posture
 from backend.home.backlog_row import Row
 from backend.home.busy import Verdict
 from backend.home.capabilities import Rules
+from backend.home.inbox import Note
 from backend.home.meta import Meta
 from backend.home.paths import Home
 from backend.home.projects import Project
@@ -47,6 +48,11 @@ class Glance(NamedTuple):
     """What was last read from an agent's screen."""
 
     busy: bool = False
+    need: str = ""
+    """``dialog``, ``asks`` or ``stuck``, if the screen shows that it waits for somebody."""
+    words: str = ""
+    """The question, or the text that is stuck."""
+    since: float | None = None
 
 
 class CurrentState(NamedTuple):
@@ -104,10 +110,30 @@ class Need(NamedTuple):
     since: float | None = None
     key: str = ""
     """A decision's key, or a reply's correlation id."""
+    from_pane: bool = False
+    """It was read from the agent's screen, and no record says so."""
 
     @property
     def id(self) -> str:
         return f"{self.kind}/{self.task}/{self.key}"
+
+
+class Entry(NamedTuple):
+    """One row of the log."""
+
+    id: str
+    at: float | None
+    task: str
+    """A task's id, ``FIRST_MATE``, or empty for the whole fleet."""
+    kind: str
+    """From a status log: ``working``, ``decision``, ``blocked``, ``paused``, ``done``, ``failed``,
+    ``resolved``, ``held``, or ``status`` for any other line. Else ``message``, ``note``, ``reply``,
+    ``wake``, ``outcome`` (⛵), ``escalation`` (⚓), ``latch``, or ``gap`` for lines left unread."""
+    text: str
+    """One line, safe to print."""
+    operational: bool = False
+    key: str = ""
+    """A decision's key, or an outcome's sequence number."""
 
 
 class Server(NamedTuple):
@@ -139,6 +165,9 @@ class Snapshot(NamedTuple):
     orphan_logs: Mapping[str, StatusLog]
     """Status logs whose task record is gone."""
     problems: tuple[Problem, ...]
+    notes: tuple[Note, ...] = ()
+    timeline: tuple[Entry, ...] = ()
+    """The newest entries, oldest first. Only a ``Follower`` fills it, from its second snapshot."""
 
     def endpoint(self, agent: str) -> Endpoint | None:
         """Return the endpoint of a task, or of ``FIRST_MATE``."""

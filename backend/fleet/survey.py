@@ -44,7 +44,7 @@ class Surveyor:
             for meta, endpoint in (*endpoints.values(), (Meta({}), first_mate.endpoint))
             if endpoint.pane and not endpoint.gone
         }
-        self._glances.refresh(panes, agents)
+        self._glances.refresh(panes, agents, first_mate.endpoint.pane)
         glances = dict(self._glances.seen)
         if first_mate.endpoint.pane:
             first_mate = first_mate._replace(glance=glances.get(first_mate.endpoint.pane))

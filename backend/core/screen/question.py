@@ -1,0 +1,116 @@
+"""Whether an agent's last words, above its composer, ask its reader for something."""
+
+import re
+from collections.abc import Sequence
+
+from backend.core.screen.composer_shapes import EDGES
+from backend.core.screen.ghost import without_styles
+from backend.core.screen.operational import INPUT_GLYPHS, REPLY_BULLETS, RESULT_GLYPHS
+from backend.core.text import one_line
+
+_MAX_ROWS = 40
+_MAX_CHARS = 300
+_CLOSING_PARAGRAPHS = 2
+
+# What harnesses print between a reply and the composer: how long it took, and hints.
+_FURNITURE = re.compile(
+    r"[✻✽✶✳✢※▣*─] .*\d+(\.\d+)?m?[smh]\b.*|\W*Tip: .*|\? for shortcuts.*|\s{24,}\S.*|[\s─━▄▀]+"
+)
+_TOOL_CALL = re.compile(r"[A-Z]\w*\(|(Ran|Edited|Explored|Called|Added|Updated Plan)\b.*")
+_BACKGROUND = re.compile(r"\x1b\[(?:[0-9;]*;)?(48;[25];[0-9;]+|4[0-79]|10[0-7]|0?)m")
+_LIST_ITEM = re.compile(r"(?:[-*•]|\(?(?:\d{1,2}|[A-Da-d])[.):]|Option \w:?)\s")
+_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|https?://\S*[^\s?]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)\s+(?!\()|(?<=[。？！])")
+_QUESTION = re.compile(r"[\w)\]'’ ][?？][*_)]*(\s*\(.*\)\.?)?$")
+_ADDRESSED = re.compile(
+    r"\b(you|your|captain|(shall|should|may|can|do) (I|we)|want me|which|ok(ay)? (to|if))\b", re.I
+)
+_REQUEST = re.compile(
+    r"\bplease (confirm|advise|choose|pick|decide|approve|clarify|provide|specify|tell|reply|share)"
+    r"|\b(let me know|tell me) (which|whether|how you|what you|when|once|if (I|you want me) )"
+    r"|\b(need|needs|await|awaiting|waiting (for|on)|until I have) (your|the captain's) "
+    r"|\bI need you to\b|\byour call\b|\bsay the word\b|^reply (with )?\W?\w+\W? (to|and|or)\b",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"\b(anything|something|what) else\b|\bhow (can|may) I (help|assist)|\bwhat can I (do|help)"
+    r"|\bwhat (would you like|shall we|should we|do you want)( me)?( to)? (work on|build|tackle)"
+    r"|\bwhat('s| is) next\b|\b(other|further|more) questions\b|\b(your|any) orders\b",
+    re.IGNORECASE,
+)
+
+
+def read_question(rows: Sequence[str], composer_top: int) -> str:
+    """Return the question that ends the last reply, or empty. ``rows`` keep their colours."""
+    paragraphs = _last_reply(rows, composer_top)
+    prose = 0
+    for paragraph in reversed(paragraphs):
+        listed = bool(_LIST_ITEM.match(paragraph))
+        if question := _asked_in(paragraph, closing=not prose):
+            return question[:_MAX_CHARS]
+        prose += not listed
+        if prose == _CLOSING_PARAGRAPHS:
+            break
+    return ""
+
+
+def _asked_in(paragraph: str, closing: bool) -> str:
+    """A question that more prose follows may be rhetorical, so it must address the reader."""
+    sentences = [sentence for sentence in _SENTENCE_END.split(paragraph) if sentence]
+    request = ""
+    for place, sentence in enumerate(reversed(sentences)):
+        own_words = _QUOTED.sub("x", sentence)
+        if _COURTESY.search(own_words):
+            continue
+        if _QUESTION.search(own_words) and (
+            (closing and not place) or _ADDRESSED.search(own_words)
+        ):
+            return sentence
+        if _REQUEST.search(own_words):
+            request = request or sentence
+    return request
+
+
+def _last_reply(rows: Sequence[str], composer_top: int) -> list[str]:
+    """Return its paragraphs; none if the last thing shown is an input or a tool's output."""
+    painted = _painted(rows[:composer_top])
+    lines: list[str] = []
+    for y in reversed(range(max(0, composer_top - _MAX_ROWS), composer_top)):
+        row = without_styles(rows[y]).rstrip()
+        text = row.lstrip()
+        if not lines and (not text or _FURNITURE.fullmatch(row)):
+            continue
+        starts_input = row[:2].lstrip().startswith(tuple(INPUT_GLYPHS + "$"))
+        if text and (painted[y] or starts_input or text[0] in RESULT_GLYPHS + "┃"):
+            # The rows that hang under an input or a tool's output are part of it.
+            hanging = lines[::-1].index("") if "" in lines else len(lines)
+            del lines[len(lines) - hanging :]
+            if starts_input and not painted[y] and all(not line[:2].strip() for line in lines):
+                return []
+            break
+        if row.startswith(tuple(REPLY_BULLETS)):
+            lines.append("" if _TOOL_CALL.match(row[2:]) and len(lines) > 1 else row[1:])
+            break
+        lines.append("" if text[:1] in EDGES else row)
+    return _paragraphs(lines[::-1])
+
+
+def _paragraphs(lines: Sequence[str]) -> list[str]:
+    paragraphs = [""]
+    for line in map(one_line, lines):
+        if not line or _LIST_ITEM.match(line):
+            paragraphs.append("")
+        paragraphs[-1] += f" {line}"
+    return [text.strip() for text in paragraphs if text.strip()]
+
+
+def _painted(rows: Sequence[str]) -> list[bool]:
+    """Return whether each row starts on a background, as Pi's inputs and tool output do."""
+    found, painted = [], False
+    for row in rows:
+        indent = re.match(r"(?:\x1b\[[0-9;:]*m)*", row)
+        for part in (row[: indent.end()], row[indent.end() :]) if indent else ():
+            if codes := _BACKGROUND.findall(re.sub(r"38;(5;\d+|2;\d+;\d+;\d+)", "39", part)):
+                painted = codes[-1] not in ("", "0", "49")
+            found.append(painted)
+    return found[::2]
