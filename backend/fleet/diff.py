@@ -60,7 +60,8 @@ def task_diff(meta: Meta) -> Diff:
         "objects",
         "--show-object-format",
     )
-    answer = inspect_git(worktree, "rev-parse", *asked).splitlines()
+    has_git = os.path.lexists(worktree / ".git")
+    answer = inspect_git(worktree, "rev-parse", *asked).splitlines() if has_git else []
     if len(answer) != 4 or not os.path.exists(answer[0]) or not worktree.samefile(answer[0]):
         raise CockpitError(f"{worktree} is not the top of a git worktree")
     _, git_dir, objects, hashes = answer

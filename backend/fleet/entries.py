@@ -84,6 +84,8 @@ def entry_text(entry: Entry) -> str:
         return f"⛵ {entry.text}"
     if entry.kind in ("note", "message"):
         return f"{entry.kind} to {entry.task}: {entry.text}"
+    if entry.kind == "gap":
+        return f"not shown: {entry.text}"
     words = (entry.task, entry.kind != "status" and entry.kind, entry.key and f"[{entry.key}]")
     return f"{' '.join(word for word in words if word)}: {entry.text}"
 

@@ -1,5 +1,6 @@
 """Keeping a snapshot current: file events for speed, and a slow sweep for whatever gives none."""
 
+import itertools
 import os
 import queue
 import threading
@@ -40,6 +41,12 @@ class Follower:
         self._stopped = threading.Event()
         self._file_watch = self._thread(self._watch_files)
 
+    def __enter__(self) -> "Follower":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
     def __iter__(self) -> Iterator[Snapshot]:
         reader, survey, last = self._reader, None, None
         reader.sweep()
@@ -47,7 +54,9 @@ class Follower:
         self._thread(self._watch_tmux).start()
         due = time.monotonic() + _FIRST_SURVEY_SECONDS
         try:
-            while not self._stopped.is_set():
+            for count in itertools.count():
+                if self._stopped.is_set():
+                    break
                 changed: set[str] = set()
                 for news in self._wait(due):
                     if isinstance(news, Exception):
@@ -66,7 +75,7 @@ class Follower:
                 snapshot = reader.snapshot(survey or Survey())
                 if last is not None:
                     snapshot = snapshot._replace(timeline=self._timeline.refresh(snapshot))
-                if snapshot != last:
+                if snapshot != last or count == 1:  # The second has the log, even an empty one.
                     yield snapshot
                 if last is None and not self._stopped.is_set():
                     self._file_watch.start()

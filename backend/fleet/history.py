@@ -88,7 +88,7 @@ def _read(
         tail.look(window)
         if tail.skipped:
             text = f"{tail.skipped:,} earlier bytes of {path.name}; an export has them all"
-            yield Entry(f"gap/{task}", None, task, "gap", text)
+            yield Entry(f"gap/{task}", None, task, "gap", text, key=str(tail.skipped))
         yield from read(tail)
     except Unreadable as error:
         yield Entry(f"gap/{task}/unreadable", None, task, "gap", f"{path.name} {error.reason}")

@@ -1,6 +1,6 @@
 """What needs the captain, most urgent first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from backend.core.text import one_line
 from backend.fleet.condition import ending_of, pane_need_of
@@ -67,6 +67,16 @@ def question_needs(task_id: str, log: StatusLog, decisions: Iterable[Event]) -> 
 def pane_needs(agent: str, glance: Glance | None) -> Iterator[Need]:
     if glance and glance.need:
         yield Need(glance.need, agent, glance.words, glance.since, from_pane=True)
+
+
+def first_mate_needs(glance: Glance | None, listed: Sequence[Need]) -> list[Need]:
+    """Return what its pane waits for, unless it only passes on a question that is listed."""
+    if glance and glance.need == "asks":
+        asked = glance.words.casefold()
+        summaries = (one_line(need.summary[:400]).casefold() for need in listed)
+        if any(summary.endswith("?") and summary in asked for summary in summaries):
+            return []
+    return list(pane_needs(FIRST_MATE, glance))
 
 
 def unheard_needs(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from backend.fleet import needs
 from backend.fleet.gates import Gates
 from backend.fleet.records import Records
-from backend.fleet.snapshot import FIRST_MATE, Need, Request, Snapshot, Task
+from backend.fleet.snapshot import Need, Request, Snapshot, Task
 from backend.fleet.state import build_task
 from backend.fleet.survey import Survey, Surveyor
 from backend.home.away import parse_posture
@@ -59,7 +59,7 @@ class FleetReader:
             found += needs.question_needs(task_id, log, log.decisions())
         wakes = parsed(queue_path(home), parse_wakes) or ()
         found += [*holds, *needs.reply_needs(requests)]
-        found += needs.pane_needs(FIRST_MATE, survey.first_mate.glance)
+        found += needs.first_mate_needs(survey.first_mate.glance, found)
         found += needs.unheard_needs(survey.first_mate, wakes, records.notes, now)
         return Snapshot(
             home=home,

@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from backend.fleet.condition import condition_of
-from backend.fleet.snapshot import Snapshot, Task
+from backend.fleet.condition import condition_of, first_mate_condition
+from backend.fleet.snapshot import FirstMate, Snapshot, Task
 
 
 def status_json(snapshot: Snapshot, now: float) -> dict[str, Any]:
-    first_mate, watcher = snapshot.first_mate, snapshot.watcher
-    pane, harness = first_mate.endpoint.pane, first_mate.endpoint.harness
+    watcher = snapshot.watcher
     return {
         "v": 1,
         "home": str(snapshot.home.root),
-        "first_mate": pane and {"target": first_mate.target, "pane": pane.id, "harness": harness},
+        "first_mate": _first_mate_json(snapshot.first_mate),
         "watcher": {
             "needed": watcher.needed,
             "down": watcher.down,
@@ -57,6 +56,27 @@ def status_json(snapshot: Snapshot, now: float) -> dict[str, Any]:
     }
 
 
+def _first_mate_json(first_mate: FirstMate) -> dict[str, str] | None:
+    endpoint = first_mate.endpoint
+    if not endpoint.pane:
+        return None
+    return {
+        "target": first_mate.target,
+        "pane": endpoint.pane.id,
+        "harness": endpoint.harness,
+        "condition": first_mate_condition(first_mate).word,
+    }
+
+
+def _turn(task: Task) -> str | None:
+    """Return whether the agent is in a turn, by its busy record or else its pane, if we know."""
+    if task.endpoint.gone or (task.glance and task.glance.need == "dialog"):
+        return "idle"
+    if task.busy.state != "unknown":
+        return task.busy.state
+    return task.glance and ("busy" if task.glance.busy else "idle")
+
+
 def _task_json(task: Task) -> dict[str, Any]:
     meta, last = task.meta, task.log.last
     pr_source = "meta" if meta.get("pr") else "status_event" if task.pr_url else "absent"
@@ -69,6 +89,7 @@ def _task_json(task: Task) -> dict[str, Any]:
         "endpoint_exists": task.endpoint.exists,
         "agent_state": task.endpoint.agent,
         "busy": str(task.busy),
+        "turn": _turn(task),
         "condition": condition_of(task).word,
         "pr": {"url": task.pr_url or None, "source": pr_source},
         "current_state": task.current._asdict(),

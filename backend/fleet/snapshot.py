@@ -133,7 +133,7 @@ class Entry(NamedTuple):
     """One line, safe to print."""
     operational: bool = False
     key: str = ""
-    """A decision's key, or an outcome's sequence number."""
+    """A decision's key, an outcome's sequence number, or the bytes in a gap."""
 
 
 class Server(NamedTuple):

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -48,6 +49,12 @@ def build_parser(names: Sequence[str]) -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if "_ARGCOMPLETE" in os.environ:
+        from cockpit.cli.completing import complete
+
+        complete(build_parser(command_names()))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A locale may lack an agent's characters.
     words = list(sys.argv[1:] if argv is None else argv)
     # Set here and not as a default, which a subcommand's parser would write over.
     args = build_parser(_commands_wanted(words)).parse_args(words, argparse.Namespace(home=None))
