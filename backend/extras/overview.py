@@ -3,7 +3,7 @@
 import importlib.util
 import itertools
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,21 +41,32 @@ class Extra(NamedTuple):
         """Whether nothing has succeeded since its last error."""
         return bool(self.error) and (self.error_at or 0) >= (self.activity_at or 0)
 
+    def history(self) -> tuple[str, ...]:
+        """Return its last activity and last error, each with its local time."""
+        moments = (
+            ("activity", self.activity, self.activity_at),
+            ("error", self.error, self.error_at),
+        )
+        return tuple(
+            f"last {what}, {time.strftime('%Y-%m-%d %H:%M', time.localtime(at))}: {text}"
+            for what, text, at in moments
+            if text
+        )
+
 
 def extras_overview(home: Home) -> tuple[Extra, ...]:
     """Return voice, ask, mail, relay and lamp. A bad setting is that extra's error."""
-    readers = {"voice": _voice, "ask": _ask, "mail": _mail, "relay": _relay, "lamp": _lamp}
-    return tuple(_read(home, name, reader) for name, reader in readers.items())
+    return tuple(extra_named(home, name) for name in _READERS)
 
 
 def lamp_lock(home: Home) -> Path:
     return home.private / "extras" / "lamp.lock"
 
 
-def _read(home: Home, name: str, reader: Callable[[Home, Extra], Extra]) -> Extra:
+def extra_named(home: Home, name: str) -> Extra:
     extra = Extra(name, False, "", *last_activity(home, name), *last_error(home, name))
     try:
-        extra = reader(home, extra)
+        extra = _READERS[name](home, extra)
     except (CockpitError, OSError) as error:
         extra = _failing_now(extra, str(error))._replace(how="mend what its error names")
     return extra._replace(how=one_line(extra.how))
@@ -117,3 +128,6 @@ def _with_firstmate_activity(home: Home, extra: Extra, paths: Iterable[Path]) ->
 
 def _failing_now(extra: Extra, error: str) -> Extra:
     return extra._replace(error=one_line(error), error_at=time.time())
+
+
+_READERS = {"voice": _voice, "ask": _ask, "mail": _mail, "relay": _relay, "lamp": _lamp}
