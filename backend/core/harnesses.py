@@ -13,7 +13,7 @@ from backend.core.settings import config_path, load_settings, typed_table
 class Harness(NamedTuple):
     name: str = ""
     process: str = ""
-    """A pattern for the program's file name. Empty means exactly ``name``."""
+    """A pattern for the program's file name. Empty means ``name``, or what ``launch`` runs."""
     sigils: str = "/"
     """The characters that start a command."""
     glyph: str = ""
@@ -28,6 +28,13 @@ class Harness(NamedTuple):
     """How it keeps a watcher as first mate: autoarm, extension or persistent."""
     launch: tuple[str, ...] = ()
     """The command that starts it in an own home. ``backend.crew.launch`` fills its ``{names}``."""
+    visible_start: bool = False
+    """A line must not open with an invisible character, which its screen would never erase."""
+
+    @property
+    def program(self) -> str:
+        """What the launch line runs."""
+        return next((word for word in self.launch if word != "env" and "=" not in word), "")
 
 
 _BUILT_IN = (
@@ -48,7 +55,8 @@ _BUILT_IN = (
         glyph="›",
         busy="esc to interrupt",
         dialog=r"Press enter to (confirm|continue)",
-        launch=("codex", "{prompt}"),
+        # Its shared server would run every agent's commands in the first one's environment.
+        launch=("codex", "--no-daemon", "{prompt}"),
     ),
     Harness(
         "opencode",
@@ -57,6 +65,7 @@ _BUILT_IN = (
         dialog=r"Allow once\s+Allow always",
         busy_source="opencode-plugin",
         launch=("env", "OPENCODE_CONFIG={opencode_hooks}", "opencode", "--prompt", "{prompt}"),
+        visible_start=True,
     ),
     Harness(
         "pi",
@@ -94,6 +103,7 @@ _BUILT_IN = (
     Harness("devin"),
 )
 _INTERPRETER = re.compile(r"node|python|^bun$|^deno$", re.IGNORECASE)
+_SCRIPT_SUFFIX = re.compile(r"\.(py|[cm]?js)$")
 
 
 def harness_table() -> Mapping[str, Harness]:
@@ -117,6 +127,10 @@ def _table(path: Path) -> Mapping[str, Harness]:
             raise SettingsError(
                 path, f"{where}.supervision", "use autoarm, extension or persistent"
             )
+        program = harness.program.rpartition("/")[2]
+        if program and not (harness.process or is_shell(program) or _INTERPRETER.search(program)):
+            stem = _SCRIPT_SUFFIX.sub("", program)
+            harness = harness._replace(process=f"^({re.escape(name)}|{re.escape(stem)})$")
         table[name] = harness._replace(name=name)
     return table
 
@@ -134,7 +148,7 @@ def harness_running(command_line: str) -> Harness | None:
     if _INTERPRETER.search(program.rpartition("/")[2]):
         paths += [word for word in arguments if not word.startswith("-")][:1]
     # File names first, so that /home/claude/bin/codex is codex.
-    names = [re.sub(r"\.(py|[cm]?js)$", "", path.rpartition("/")[2]) for path in paths]
+    names = [_SCRIPT_SUFFIX.sub("", path.rpartition("/")[2]) for path in paths]
     for harness in harness_table().values():
         if any(
             re.search(harness.process, n) if harness.process else n == harness.name for n in names

@@ -3,16 +3,17 @@
 import time
 from typing import NamedTuple
 
-from backend.core.files import write_atomically
+from backend.core.files import first_line, write_atomically
 from backend.core.harnesses import harness_running
 from backend.core.processes import process
 from backend.crew.briefs import operational
 from backend.crew.digest import digest
-from backend.crew.launch import COCKPIT, choose_harness, launch_agent, run_in_window
-from backend.crew.own import FIRST_MATE_AGENT, Refused, window_target
+from backend.crew.launch import choose_harness, launch_agent, run_in_window
+from backend.crew.own import FIRST_MATE_AGENT, Refused, session_started, window_target
 from backend.home.locks import locked
 from backend.home.paths import Home
 from backend.home.supervision import session_lock, session_pid, watcher_pid
+from backend.send.scripts import OWN_COMMAND
 from backend.tmux.capture import history_text
 from backend.tmux.panes import Pane
 from backend.tmux.runner import Tmux
@@ -36,6 +37,8 @@ def bring_up(home: Home, tmux: Tmux, harness: str = "") -> Parts:
         chosen = None if _first_mate_runs(home) else choose_harness(home, harness)
         watcher = start_watcher(home, tmux)
         if chosen:
+            if not first_line(home.config / "harness"):  # Its workers then use the same one.
+                write_atomically(home.config / "harness", f"{chosen.name}\n", durable=False)
             target, line = window_target(home, FIRST_MATE_AGENT), session_start_line(home)
             pane = launch_agent(home, tmux, target, chosen, FIRST_MATE_AGENT, home.root, line)
             take_session_lock(home, pane)
@@ -58,7 +61,7 @@ def start_watcher(home: Home, tmux: Tmux) -> bool:
     if watcher_pid(home):
         return False
     target = window_target(home, WATCHER_WINDOW)
-    run_in_window(home, tmux, target, home.root, [*COCKPIT, "watch"], {})
+    run_in_window(home, tmux, target, home.root, [*OWN_COMMAND, "watch"], {})
     return True
 
 
@@ -71,7 +74,7 @@ def session_start_line(home: Home) -> str:
 
 
 def take_session_lock(home: Home, pane: Pane) -> None:
-    for record in (session_lock(home), home.state / ".session-start-complete"):
+    for record in (session_lock(home), session_started(home)):
         write_atomically(record, f"{pane.ref.pid}\n", durable=False)
 
 

@@ -4,6 +4,7 @@ import shlex
 from string import Template
 
 from backend.core.files import read_text, write_atomically
+from backend.core.harnesses import Harness
 from backend.crew.charter import shipped_text
 from backend.home.meta import Meta
 from backend.home.paths import Home
@@ -19,6 +20,10 @@ OPERATIONAL = f"{SEPARATOR}FIRSTMATE_OP: v1 "
 def operational(kind: str, body: str) -> str:
     """Return a line that is from the machinery and not the captain. Calm mode folds these."""
     return f"{OPERATIONAL}{kind}: {body}"
+
+
+def as_shown_by(harness: Harness, line: str) -> str:
+    return line.removeprefix(SEPARATOR) if harness.visible_start else line
 
 
 def launch_line(home: Home, task_id: str, note: str = "") -> str:

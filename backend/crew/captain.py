@@ -1,4 +1,4 @@
-"""The captain's actions on a task, for the app.
+"""The captain's actions in an own home, for the app.
 
 Each runs in a child process, because the app must never hold one of a home's locks. Each blocks,
 returns a line to show, and raises ``CockpitError`` with the reason. The first mate is told.
@@ -13,6 +13,12 @@ from collections.abc import Sequence
 from backend.core.errors import CockpitError
 from backend.home.paths import Home
 from backend.tmux.runner import Tmux
+
+
+def add_project(home: Home, tmux: Tmux, name: str, source: str, mode: str = "local-only") -> str:
+    """Clone a path or a git URL, and register it as ``local-only`` or ``direct-PR``."""
+    words = ["cockpit", "project", "add", f"--mode={mode}", "--", name, source]
+    return _child(home, tmux, words, "")
 
 
 def start(

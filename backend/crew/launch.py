@@ -13,13 +13,13 @@ from backend.core.git import REPOSITORY_NAMES
 from backend.core.harnesses import Harness, harness_table
 from backend.core.settings import config_path, suggestion
 from backend.crew import hooks
+from backend.crew.briefs import as_shown_by
 from backend.crew.own import AGENT_VARIABLE, Refused
 from backend.home.paths import Home
+from backend.send.scripts import OWN_COMMAND
 from backend.tmux.panes import Pane
 from backend.tmux.runner import Tmux
 from backend.tmux.windows import close_pane, find_window, open_window
-
-COCKPIT = (sys.executable, "-P", "-m", "cockpit")
 
 _PREFERRED = ("claude", "codex", "opencode", "pi")
 # What belongs to the caller's terminal or to the calling agent's session, and not to the user.
@@ -38,7 +38,7 @@ def launchable(name: str) -> Harness:
         fix = f"give it a launch line in {config_path()}, or {suggestion(name, table)}"
         raise Refused(f"cannot start a harness called {name}: {fix}")
     if not _installed(harness):
-        raise Refused(f"{_program(harness)} is not installed, or not on PATH")
+        raise Refused(f"{harness.program} is not installed, or not on PATH")
     return harness
 
 
@@ -60,7 +60,7 @@ def launch_agent(
 ) -> Pane:
     """Start an agent whose commands act on ``home``, unless it already runs in that window."""
     values: dict[str, Callable[[], object]] = {
-        "prompt": lambda: prompt,
+        "prompt": lambda: as_shown_by(harness, prompt),
         "python": lambda: sys.executable,
         "home": lambda: home.root,
         "records": lambda: home.data,
@@ -106,12 +106,8 @@ def write_shim(path: Path, argv: tuple[str, ...]) -> Path:
 
 def _command(home: Home) -> Path:
     """Agents get this very cockpit on their PATH, however it was installed."""
-    return write_shim(hooks.launch_folder(home) / "bin" / "cockpit", COCKPIT)
-
-
-def _program(harness: Harness) -> str:
-    return next((word for word in harness.launch if word != "env" and "=" not in word), "")
+    return write_shim(hooks.launch_folder(home) / "bin" / "cockpit", OWN_COMMAND)
 
 
 def _installed(harness: Harness) -> bool:
-    return _program(harness) == "{python}" or shutil.which(_program(harness)) is not None
+    return harness.program == "{python}" or shutil.which(harness.program) is not None

@@ -37,7 +37,10 @@ def own_home(named: str | None, instead: str) -> Home:
 
 
 def refuse_workers(home: Home, action: str) -> None:
-    if (agent := speaking_agent()) and read_meta(home, agent):
+    """Let through the captain and this home's first mate, which a secondmate is in its own."""
+    agent = speaking_agent()
+    in_charge = agent == FIRST_MATE_AGENT or (agent == home.root.name and _is_child(home))
+    if agent and not in_charge:
         raise Refused(f"you are the worker on {agent}, and only the first mate may {action}")
 
 
@@ -59,6 +62,11 @@ def task_record(home: Home, task_id: str) -> Meta:
     return meta
 
 
+def session_started(home: Home) -> Path:
+    """Repeats the session lock's process id once that first mate has been given its digest."""
+    return home.state / ".session-start-complete"
+
+
 def crew_folder(home: Home) -> Path:
     """Where worktrees go. Inside the home, a worker would load the first mate's charter too."""
     return home.root.with_name(f"{home.root.name}-crew")
@@ -73,3 +81,8 @@ def window_target(home: Home, window: str) -> str:
 def parent_home(child: Home) -> Home:
     """Return the home above a secondmate's, which is in that home's ``crew_folder``."""
     return home_at(child.root.parent.with_name(child.root.parent.name.removesuffix("-crew")))
+
+
+def _is_child(home: Home) -> bool:
+    above = parent_home(home)
+    return above.own and crew_folder(above) == home.root.parent

@@ -16,7 +16,7 @@ from backend.crew.turns import note_turn
 from backend.demo.console import Console
 from backend.home.paths import Home
 from backend.home.steering import acknowledge_steer, pending_steers, read_steer
-from backend.send.marker import LABEL, SEPARATOR
+from backend.send.marker import MARK, SEPARATOR
 
 PACE_VARIABLE = "COCKPIT_SCRIPTED_PACE"
 """Multiplies every pause: 1 is lifelike, and 0 is as fast as the commands run."""
@@ -129,11 +129,11 @@ class Agent:
 
 
 def is_marked(text: str) -> bool:
-    return text.startswith(LABEL + SEPARATOR)
+    return text.startswith(MARK)
 
 
 def unmarked(text: str) -> str:
-    return text.removeprefix(LABEL + SEPARATOR).strip()
+    return text.removeprefix(MARK).strip()
 
 
 def operation(text: str) -> str:

@@ -30,6 +30,7 @@ class Worker(Agent):
     def __init__(self, console: Console, home: Home, name: str) -> None:
         super().__init__(console, home, name)
         self._brief = self._file = self._answer = self._overheard = ""
+        self._asked_aloud = False
 
     @property
     def _scout(self) -> bool:
@@ -46,6 +47,8 @@ class Worker(Agent):
             self._obey(unmarked(text))
         elif text.startswith("/"):
             self.do_say(f"{text.split()[0]} is a harness command, and a script has only /exit.")
+        elif self._asked_aloud:
+            self._obey(text)
         elif overheard and _YES.match(text):
             self._obey(overheard)
         elif overheard and re.match(r"(?i)no?\b", text):
@@ -65,6 +68,11 @@ class Worker(Agent):
 
     def do_say(self, text: str) -> None:
         super().do_say(self._filled(text))
+
+    def do_ask(self, question: str) -> None:
+        """Leave a question in the pane and not in the log, as real workers sometimes do."""
+        self.do_say(question)
+        self.waiting = self._asked_aloud = True
 
     def do_read(self, name: str) -> None:
         lines = (read_text(Path(name)) or "").count("\n")
@@ -139,7 +147,7 @@ class Worker(Agent):
         if instruction.startswith(PROMOTION):
             self._begin("promoted")
             return
-        answered, self.waiting = self.waiting, False
+        answered, self.waiting, self._asked_aloud = self.waiting, False, False
         if answered:
             self._answer = one_line(instruction).rstrip(".")[:80]
             return

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from backend.core.files import why
+from backend.crew.own import AGENT_VARIABLE, FIRST_MATE_AGENT
 
 MAX_OUTPUT_BYTES = 64 << 10
 
@@ -45,6 +46,8 @@ def started(
     with subprocess.Popen(
         argv,
         cwd=folder,
+        # It runs unattended, so a cockpit command in it is not the captain's.
+        env={**os.environ, AGENT_VARIABLE: FIRST_MATE_AGENT},
         stdin=subprocess.DEVNULL,
         stdout=output,
         stderr=subprocess.STDOUT,

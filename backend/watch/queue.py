@@ -11,6 +11,7 @@ from backend.home.fields import parse_epoch
 from backend.home.locks import locked
 from backend.home.paths import Home
 from backend.home.wakes import Wake, append_wake, deduplicated, parse_wakes, queue_lock, queue_path
+from backend.send.speaker import speaking_agent
 
 MAX_PAYLOAD_CHARS = 4000
 
@@ -21,6 +22,13 @@ def queue_wake(home: Home, kind: str, key: str, detail: str) -> None:
     """Queue a ``signal``, ``stale``, ``check`` or ``heartbeat``. One key is shown once."""
     with locked(queue_lock(home)):
         append_wake(home, LATEST, kind, key, f"{kind}: {detail}"[:MAX_PAYLOAD_CHARS])
+
+
+def told(home: Home, deed: str) -> str:
+    """The first mate stays in charge, so it hears of what the captain did without it."""
+    if not speaking_agent():
+        queue_wake(home, "check", f"captain:{os.urandom(4).hex()}", f"the captain {deed}")
+    return deed
 
 
 def waiting_wakes(home: Home) -> tuple[Wake, ...]:

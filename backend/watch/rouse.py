@@ -2,24 +2,27 @@
 
 import time
 
+from backend.core.files import modified
 from backend.core.harnesses import harness_named
 from backend.core.screen.composer import read_composer
 from backend.core.screen.footer import shows_busy
 from backend.core.text import counted, one_line
-from backend.crew.briefs import operational
+from backend.crew.briefs import as_shown_by, operational
+from backend.crew.own import session_started
 from backend.fleet.endpoints import Panes
 from backend.fleet.first_mate import FirstMateFinder
 from backend.home.paths import Home
 from backend.home.wakes import Wake
 from backend.send.receipt import NOT_SENT
 from backend.send.typed import type_message
-from backend.tmux.capture import capture
+from backend.tmux.capture import capture, history_text
 from backend.tmux.panes import PaneRef
 from backend.tmux.runner import Tmux
 from backend.watch.queue import log_delivery, number_of, waiting_wakes
 
 _NAMED_WAKES = 4
 _MAX_DOUBLINGS = 5
+_START_SECONDS = 30
 
 
 class Rouser:
@@ -41,14 +44,20 @@ class Rouser:
         news = (endpoint.pane, max(map(number_of, wakes)))
         if news == self._told and time.monotonic() < self._again_at:
             return
-        if not self._rests(endpoint.pane, endpoint.harness):
+        if self._starting(endpoint.pane) or not self._rests(endpoint.pane, endpoint.harness):
             return
-        receipt = type_message(self._tmux, endpoint.pane, endpoint.harness, wake_line(wakes))
+        line = as_shown_by(harness_named(endpoint.harness), wake_line(wakes))
+        receipt = type_message(self._tmux, endpoint.pane, endpoint.harness, line)
         if receipt.state != NOT_SENT:
             log_delivery(self._home, wakes)
             self._times = self._times + 1 if news == self._told else 0
             delay = self._repeat * 2 ** min(self._times, _MAX_DOUBLINGS)
             self._told, self._again_at = news, time.monotonic() + delay
+
+    def _starting(self, pane: PaneRef) -> bool:
+        """A harness may show an empty composer for a moment before it takes its first prompt."""
+        age = time.time() - (modified(session_started(self._home)) or 0)
+        return age < _START_SECONDS and "session-start" not in history_text(self._tmux, pane)
 
     def _rests(self, pane: PaneRef, harness: str) -> bool:
         """Nobody asked for this message, so it waits for a composer that is provably empty."""

@@ -31,5 +31,6 @@ def signal_new_lines(home: Home, task_id: str) -> None:
 
 
 def _is_news(event: Event) -> bool:
-    """Plain progress is on the captain's screen already, and not worth a turn of the first mate."""
-    return event.verb != "working" or "corr=" in event.raw
+    """Progress is not worth a turn of the first mate, nor an answer that it gave or is told of."""
+    answered = event.verb == "resolved" and event.note.startswith("answered: ")
+    return "corr=" in event.raw or not (event.verb == "working" or answered)

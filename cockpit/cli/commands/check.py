@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from backend.core.errors import CockpitError
 from backend.core.text import one_line
 
 
@@ -18,19 +17,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from backend.crew.own import own_home, refuse_workers
-    from backend.watch.checks import check_ids, register_check, retire_check, trusted_body
+    from backend.home.paths import find_home
+    from backend.watch.checks import register_check, retire_check
+    from backend.watch.listing import list_checks
 
+    if args.action == "list":
+        for check in list_checks(find_home(args.home)):
+            state = f"will not run, because {check.trouble}" if check.trouble else "registered"
+            print(one_line(f"{check.id}: {state}"))
+        return 0
     home = own_home(args.home, "use its bin/fm-check-register.sh")
     refuse_workers(home, "manage checks")
     if args.action == "register":
         print(f"registered {args.id}: sha256 {register_check(home, args.id, args.script)}")
-    elif args.action == "retire":
+    else:
         retire_check(home, args.id)
         print(f"retired {args.id}")
-    for check_id in check_ids(home) if args.action == "list" else ():
-        try:
-            trusted_body(home, check_id)
-            print(one_line(f"{check_id}: registered"))
-        except CockpitError as error:
-            print(one_line(f"{check_id}: will not run, because {error}"))
     return 0

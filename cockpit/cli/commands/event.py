@@ -5,7 +5,7 @@ import shlex
 
 from backend.core.errors import UsageError
 from backend.core.text import one_line
-from backend.home.paths import Home
+from backend.home.paths import Home, find_home
 
 _LIMITS = {
     "interval": "seconds between polls (60)",
@@ -40,6 +40,9 @@ def run(args: argparse.Namespace) -> int:
     from backend.crew.own import own_home, refuse_workers
     from backend.watch import events
 
+    if args.action == "list":
+        _list(find_home(args.home))
+        return 0
     home = own_home(args.home, "use its bin/fm-procevent.sh")
     refuse_workers(home, "manage events")
     if args.action == "register":
@@ -50,11 +53,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.action == "handled":
         first = events.mark_handled(home, args.source, args.number)
         print(f"{'handled' if first else 'already-handled'}: {args.source} {args.number}")
-    elif args.action == "retire":
+    else:
         events.retire_source(home, args.source)
         print(f"retired {args.source}")
-    else:
-        _list(home)
     return 0
 
 
@@ -72,12 +73,9 @@ def _arm(home: Home, args: argparse.Namespace) -> str:
 
 
 def _list(home: Home) -> None:
-    from backend.home.events import event_sources, unhandled_results
-    from backend.watch.events import read_source, result_of, result_path
+    from backend.watch.listing import list_results, list_sources
 
-    for name in event_sources(home):
-        if source := read_source(home, name):
-            command = "" if source.adapter == "when" else shlex.join(source.argv)
-            print(one_line(f"source {name} ({source.adapter}) {command}"))
-    for name, number in map(result_of, unhandled_results(home)):
-        print(one_line(f"unhandled {name} {number} {result_path(home, name, number)}"))
+    for source in list_sources(home):
+        print(one_line(f"source {source.name} ({source.adapter}) {source.command}"))
+    for result in list_results(home):
+        print(one_line(f"unhandled {result.source} {result.number} {result.path}"))

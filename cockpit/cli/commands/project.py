@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from backend.crew.own import own_home, refuse_workers
     from backend.crew.projects import add_project, base_branch, registered
+    from backend.watch.queue import told
 
     home = own_home(args.home, "ask the first mate to add the project")
     if args.action == "list":
@@ -32,5 +33,7 @@ def run(args: argparse.Namespace) -> int:
     refuse_workers(home, "add a project")
     project = add_project(home, args.name, args.source, args.mode)
     base = base_branch(home.projects / project.name)
-    print(f"registered {project.name} as {project.mode}; work lands on {base}")
+    print(
+        one_line(told(home, f"registered {project.name} as {project.mode}; work lands on {base}"))
+    )
     return 0

@@ -1,7 +1,6 @@
 """A task's life in an own home: start, hold, promote, land and clean up."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Sequence
 
@@ -102,13 +101,16 @@ def _hold(home: Home, args: argparse.Namespace) -> str:
     from backend.crew.holds import hold_task
 
     hold_task(home, args.id, args.reason, args.until, args.title)
-    return f"held {args.id} {f'until {args.until}' if args.until else 'for the captain'}"
+    until = f"until {args.until}" if args.until else "for the captain"
+    return _told_if_typed(home, f"held {args.id} {until}")
 
 
 def _answer(home: Home, args: argparse.Namespace) -> str:
     from backend.crew.holds import answer_hold
 
-    return f"{answer_hold(home, args.id, args.text, release=args.release)}: {args.id}"
+    outcome = answer_hold(home, args.id, args.text, release=args.release)
+    _told_if_typed(home, f"{outcome} the hold on {args.id}: {args.text}")
+    return f"{outcome}: {args.id}"
 
 
 def _promote(home: Home, args: argparse.Namespace) -> str:
@@ -124,7 +126,7 @@ def _relaunch(home: Home, args: argparse.Namespace) -> str:
     from backend.tmux.runner import default_tmux
 
     relaunch_task(home, default_tmux(), args.id, args.note, args.harness)
-    return f"relaunched {args.id}"
+    return _told_if_typed(home, f"relaunched {args.id}")
 
 
 def _secondmate(home: Home, args: argparse.Namespace) -> str:
@@ -158,12 +160,14 @@ def _cleanup(home: Home, args: argparse.Namespace) -> str:
 
 
 def _told(home: Home, deed: str) -> str:
-    """The first mate stays in charge, so it hears of what the captain did without it."""
-    if not speaking_agent():
-        from backend.watch.queue import queue_wake
+    from backend.watch.queue import told
 
-        queue_wake(home, "check", f"captain:{os.urandom(4).hex()}", f"the captain {deed}")
-    return deed
+    return told(home, deed)
+
+
+def _told_if_typed(home: Home, deed: str) -> str:
+    """When the app's outbox runs one of these, it tells the first mate itself."""
+    return _told(home, deed) if sys.stdout.isatty() else deed
 
 
 _ACTIONS: dict[str, Callable[[Home, argparse.Namespace], str]] = {
