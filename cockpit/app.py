@@ -40,8 +40,13 @@ class CockpitApp(App[None], inherit_bindings=False):
         self._options = options
         self.deck = Deck(options, source, task or FIRST_MATE)
         self._keyboard = Keyboard(self, self._take_directly)
-        self.take_input = self._keyboard.feed
         self.use_theme(options.theme)
+
+    def take_input(self, tokens: list[Token]) -> None:
+        self._keyboard.feed(tokens)
+        for screen in self.screen_stack:
+            if isinstance(screen, Deck) and screen.source:
+                screen.lookout.saw_captain()
 
     def get_driver_class(self) -> type[Driver]:
         return TerminalDriver

@@ -1,7 +1,12 @@
 """Why an action cannot be taken just now. Each check returns the reason, or nothing."""
 
-from backend.fleet.snapshot import FIRST_MATE
+from collections.abc import Callable
+
+from backend.fleet.snapshot import FIRST_MATE, Request
+from cockpit.panels.sent import Sent
 from cockpit.situation import Situation
+
+Check = Callable[[Situation], str]
 
 
 def always(situation: Situation) -> str:
@@ -44,3 +49,91 @@ def pane_or_pick(situation: Situation) -> str:
 def needs(situation: Situation) -> str:
     snapshot = situation.snapshot
     return fleet(situation) or ("" if snapshot and snapshot.needs else "Nothing needs you.")
+
+
+def need(situation: Situation) -> str:
+    return fleet(situation) or ("" if situation.needs else "Select something that needs you first.")
+
+
+def main_fleet(situation: Situation) -> str:
+    """Words to a secondmate go from the fleet above it, marked, so that its reply is tracked."""
+    elsewhere = (
+        f"This is {situation.lead}'s own fleet. Go back, and message {situation.lead} there."
+    )
+    return fleet(situation) or (elsewhere if situation.lead else "")
+
+
+def listener(situation: Situation) -> str:
+    return main_fleet(situation) if situation.agent == FIRST_MATE else agent(situation)
+
+
+def question(situation: Situation) -> str:
+    asked = situation.question
+    if asked is None:
+        menu = situation.need("dialog") and "It waits at a dialog, which takes direct typing."
+        return fleet(situation) or menu or "No open question is selected."
+    if asked.kind == "hold":
+        return hold(situation)
+    return "" if situation.task else f"{asked.task} has no task record, so nobody would get it."
+
+
+def hold(situation: Situation) -> str:
+    held = situation.need("hold")
+    return _order(situation, "release-hold", held.task) if held else "Select a hold first."
+
+
+def ready(situation: Situation) -> str:
+    if not (situation.task and (situation.need("pr_ready") or situation.task.pr_url)):
+        return "Select a task whose work is ready first."
+    return main_fleet(situation) or _order(situation, "merge", FIRST_MATE)
+
+
+def order(kind: str, first: Check = task) -> Check:
+    return lambda situation: first(situation) or _order(situation, kind, situation.agent)
+
+
+def _order(situation: Situation, kind: str, recipient: str) -> str:
+    from backend.send.plan import why_unavailable
+
+    assert situation.snapshot
+    reason = why_unavailable(situation.snapshot, kind, recipient)
+    return reason and f"Cannot {kind.split('-')[0]}: {reason}."
+
+
+def kept(situation: Situation) -> str:
+    sent = situation.value
+    return "" if isinstance(sent, Sent) and sent.order else "Select something under Sent first."
+
+
+def unsent(situation: Situation) -> str:
+    sent = situation.value
+    if not (isinstance(sent, Sent) and sent.order):
+        return kept(situation)
+    from backend.send.outbox import can_send_again
+
+    return "" if can_send_again(sent.order) else "It may have arrived, so it is not sent again."
+
+
+def pull_request(situation: Situation) -> str:
+    found = situation.task and situation.task.pr_url
+    return task(situation) or ("" if found else f"{situation.agent} has no pull request yet.")
+
+
+def report(situation: Situation) -> str:
+    return "" if isinstance(situation.value, Request) else task(situation)
+
+
+def secondmate(situation: Situation) -> str:
+    meta = situation.task.meta if situation.task else None
+    if meta is None or meta.kind != "secondmate" or not meta.get("home"):
+        return "Select a secondmate first."
+    return f"Its fleet is on {meta.remote_host}." if meta.remote_host else ""
+
+
+def own_home(situation: Situation) -> str:
+    own = situation.snapshot and situation.snapshot.home.own
+    return fleet(situation) or ("" if own else "firstmate runs this home, so ask the first mate.")
+
+
+def own_task(situation: Situation) -> str:
+    return own_home(situation) or task(situation)

@@ -1,7 +1,9 @@
 """Running the backend off the event loop."""
 
+import asyncio
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import TypeVar
 
 from textual.message import Message
@@ -31,15 +33,36 @@ def in_background(
     def run() -> None:
         try:
             result = work()
-        except (CockpitError, OSError) as error:
-            owner.post_message(Failed(error))
         except Exception as error:
-            owner.call_later(reraise, error)
+            report(owner, error)
         else:
             if then:
                 owner.call_later(then, result)
 
     threading.Thread(target=run, name="background", daemon=True).start()
+
+
+async def off_loop(work: Callable[[], Result]) -> Result:
+    """Wait for short work. The screen stays live, and later keys wait their turn."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    future.set_running_or_notify_cancel()
+    threading.Thread(target=run, name="background", daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+def report(owner: MessagePump, error: Exception) -> None:
+    """Pass on an error from any thread: a failure for the captain to read, or else our own bug."""
+    if isinstance(error, CockpitError | OSError):
+        owner.post_message(Failed(error))
+    else:
+        owner.call_later(reraise, error)
 
 
 def reraise(error: BaseException) -> None:

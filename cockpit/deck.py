@@ -3,6 +3,8 @@
 import asyncio
 import importlib
 import inspect
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
@@ -10,59 +12,84 @@ from textual.containers import Vertical
 from textual.screen import Screen
 
 from backend.core.errors import CockpitError
-from backend.fleet.condition import condition_of
 from backend.fleet.snapshot import FIRST_MATE, Snapshot
 from cockpit.actions import ACTIONS, Action
-from cockpit.background import Failed, in_background
+from cockpit.background import Failed, report
+from cockpit.compose.form import Form, refused
+from cockpit.correspondence import Correspondence
+from cockpit.lookout import Lookout
 from cockpit.options import Options
-from cockpit.paint.glyphs import SPINNER
-from cockpit.paint.lines import BOLD, quoted, span
+from cockpit.paint.canvas import Asked
 from cockpit.pane.direct import Direct
 from cockpit.pane.route import Route
 from cockpit.pane.view import PaneView
-from cockpit.panels import fleet, needs, replies
+from cockpit.panels import fleet, needs, replies, sent, voyage
 from cockpit.panels.banner import Banner
-from cockpit.panels.footer import Footer, Hint
+from cockpit.panels.footer import Footer
 from cockpit.panels.header import Header
+from cockpit.panels.hints import hints_for, route_bar
+from cockpit.panels.log import LogPanel
+from cockpit.panels.panel import Board
 from cockpit.panels.selection import Selection
 from cockpit.panels.sidebar import Sidebar
 from cockpit.situation import Situation
 from cockpit.source import FleetSource
+from cockpit.terminal.clipboard import copy
 from cockpit.terminal.driver import key_written
 
+if TYPE_CHECKING:
+    from backend.send.orders import Order
+    from cockpit.compose.composer import Composer
+
+_PANELS = (voyage.PANEL, needs.PANEL, fleet.PANEL, replies.PANEL, sent.PANEL)
 _NARROW_COLUMNS = 100
 """Below this, typing takes the sidebar's room: agents draw badly in fifty columns."""
-_SPINNER_SECONDS = 0.25
+_TICK_SECONDS = 0.25
 
 
 class Deck(Screen[None], inherit_bindings=False):
-    def __init__(self, options: Options, source: FleetSource | None, agent: str) -> None:
+    def __init__(
+        self, options: Options, source: FleetSource | None, agent: str = FIRST_MATE, lead: str = ""
+    ) -> None:
         super().__init__()
-        self.options = options
-        self.source = source
+        self.options, self.source, self.lead = options, source, lead
         self.snapshot: Snapshot | None = None
+        self.orders: Sequence[Order] = ()
         self.has_fleet = asyncio.Event()
         self.zoomed = False
-        self.selection = Selection((needs.PANEL, fleet.PANEL, replies.PANEL), agent)
-        self.header = Header(options.clock, read_only=options.read_only)
-        self.banner = Banner(options.clock)
-        self.sidebar = Sidebar(self.selection, options.clock)
+        self.heads_seen: dict[str, str] = {}
+        """For each task, its head commit when its diff was last read."""
+        self.selection = Selection(_PANELS, agent)
+        self.header = Header(options.clock, read_only=options.read_only, lead=lead)
+        self.banner = Banner(options.clock, options.keymap.shown)
+        self.sidebar = Sidebar(self.selection, options.clock, lead)
         self.pane = PaneView(options.tmux, options.clock, options.keymap.shown)
+        self.log_panel = LogPanel(options.clock, options.keymap.shown)
         self.footer = Footer()
         self.direct = Direct(options, self.pane, self.show, self.warn)
-        self._ticks = 0
+        self.composer: Composer | None = None
+        if source:
+            self.post = Correspondence(
+                source.home,
+                options,
+                lambda orders: self.call_later(self._take_orders, orders),
+                lambda error: report(self, error),
+            )
+            self.direct.on_input = self.post.note_input
+            self.lookout = Lookout(source.home, options, self, self.update)
 
     def compose(self) -> ComposeResult:
         yield Vertical(self.header, self.banner, id="top")
         yield self.sidebar
-        yield Vertical(self.pane, id="main")
+        yield Vertical(self.pane, self.log_panel, id="main")
         yield self.footer
 
     def on_mount(self) -> None:
-        self._spinner = self.set_interval(_SPINNER_SECONDS, self._spin, pause=True)
+        self._ticker = self.set_interval(_TICK_SECONDS, self._tick, pause=True)
         if self.source:
             self.source.on_news = lambda: self.call_later(self._take_news)
             self._take_news()
+            self.call_after_refresh(self.post.start)
         else:
             self.has_fleet.set()
         self.show()
@@ -72,77 +99,94 @@ class Deck(Screen[None], inherit_bindings=False):
         self.direct.typist.close()
         if self.source:
             self.source.follower.stop()
+            if self.composer:
+                self.composer.keep_draft()
+            self.post.close()
+            self.lookout.close()
 
     @property
     def situation(self) -> Situation:
-        selection = self.selection
         has_home = self.source is not None
-        agent = selection.agent if has_home else ""
-        return Situation(self.snapshot, selection.item, agent, self.options.read_only, has_home)
+        item, agent = self.selection.item, self.selection.agent if has_home else ""
+        return Situation(self.snapshot, item, agent, self.options.read_only, has_home, self.lead)
+
+    @property
+    def route(self) -> Route | None:
+        """Where keys go, if not to the action table."""
+        return self.direct.route or (self.composer.route if self.composer else None)
 
     def show(self) -> None:
         """Bring the screen in line with the selection and the route."""
-        situation, route, width = self.situation, self.direct.route, self.app.size.width
-        hidden = self.zoomed or not self.source or (route and width < _NARROW_COLUMNS)
-        self.sidebar.display = not hidden
+        situation, route, (width, height) = self.situation, self.route, self.app.size
+        bare = self.zoomed or not self.source
+        self.sidebar.display = not (bare or (self.direct.route and width < _NARROW_COLUMNS))
         self.sidebar.styles.width = max(30, min(48, width * 3 // 10)) if width >= 60 else width // 2
         self.sidebar.has_keys = route is None
+        self.sidebar.calm = situation.calm
         self.sidebar.redraw()
-        self.pane.show(situation, route or Route())
-        if route:
-            self._show_route(route)
+        self.pane.show(situation, route or Route(), live=self.is_current)
+        composing = bool(self.composer and self.composer.route)
+        self.log_panel.show(situation, 0 if bare or composing else height)
+        if self.direct.route:
+            self.footer.show_route(*route_bar(self.direct.route, self.options.keymap))
+        elif self.composer and composing:
+            self.footer.show_hints(self.composer.hints)
         else:
-            self.footer.show_hints(self._hints(situation))
+            self.footer.show_hints(hints_for(situation, self.options.keymap))
 
-    def _show_route(self, route: Route) -> None:
-        stop = (span(self.options.keymap.shown("stop_typing"), flags=BOLD), span(" stop typing "))
-        if route.mode == "lost":
-            words = f"The pane of {route.recipient} has gone. Nothing is being typed."
-        elif route.recipient == FIRST_MATE:
-            words = "Typing to the first mate"
-        else:
-            words = f"NOT the first mate: typing to {route.recipient}"
-        self.footer.show_route((span(" "), quoted(words, flags=BOLD)), stop, route.role)
-
-    def _hints(self, situation: Situation) -> list[Hint]:
-        shown = self.options.keymap.shown
-        listed = sorted((a for a in ACTIONS.values() if a.footer), key=lambda a: a.footer)
-        usable = (a for a in listed if not a.unavailable(situation))
-        return [Hint(key, a.label, a.id) for a in usable if (key := shown(a.id))]
-
-    def _take_news(self) -> None:
-        snapshot = self.source.latest() if self.source else None
-        if snapshot is None or snapshot is self.snapshot:
+    def update(self) -> None:
+        """Bring the screen in line with the fleet."""
+        if not (self.source and (snapshot := self.source.latest())):
             return
-        self.snapshot = snapshot
-        self.selection.update(snapshot)
+        self.snapshot = snapshot = self.lookout.without_snoozed(snapshot)
+        steps = self.options.voyage() if self.options.voyage else ()
+        letters = sent.all_sent(snapshot, self.orders)
+        self.selection.update(Board(snapshot, self.options.clock(), letters, steps))
+        self.log_panel.follow(snapshot, letters)
         self.direct.check(snapshot)
-        self.header.show(snapshot)
-        self.banner.show(snapshot)
-        self._set_moving(any(fleet.is_moving(condition_of(t)) for t in snapshot.tasks.values()))
+        if self.composer:
+            self.composer.show(snapshot)
+        self.header.show(snapshot, len(self.lookout.snoozed))
+        self.banner.show(snapshot, self.lookout.news)
+        moving = self.header.moving and not self.options.settings.reduced_motion
+        self._ticker.resume() if moving else self._ticker.pause()
         self.show()
+        if changed := getattr(self.app.screen, "fleet_changed", None):
+            changed()
         self.has_fleet.set()
 
+    def _take_news(self) -> None:
+        if self.source and (snapshot := self.source.take()):
+            self.lookout.watch(snapshot, sets_title=not self.lead)
+            self.update()
+
+    def _take_orders(self, orders: Sequence["Order"]) -> None:
+        for trouble in sent.new_troubles(self.orders, orders):
+            self.warn(trouble)
+        self.orders = orders
+        self.update()
+
     def _age(self) -> None:
+        if self.source:
+            self.lookout.every_second()
+        if self.options.voyage or self.selection.items[sent.PANEL]:
+            self.update()
         for canvas in (self.header, self.banner, self.sidebar, self.pane):
             canvas.redraw()
 
-    def _set_moving(self, moving: bool) -> None:
-        if moving and not self.options.settings.reduced_motion:
-            self._spinner.resume()
-        else:
-            self._spinner.pause()
-
-    def _spin(self) -> None:
-        self._ticks += 1
-        self.sidebar.spinner = SPINNER[self._ticks % len(SPINNER)]
+    def _tick(self) -> None:
+        self.sidebar.tick = self.header.tick = self.header.tick + 1
         self.sidebar.redraw()
+        self.header.redraw()
 
     async def take(self, action: Action) -> None:
         """Run an action's flow, or say why not."""
         self.footer.clear_flash()
         if reason := action.unavailable(self.situation):
-            self.warn(reason)
+            if action.takes_text and self.snapshot and not self.options.read_only:
+                await self.write(refused(reason))
+            else:
+                self.warn(reason)
             return
         module, _, function = action.flow.partition(".")
         try:
@@ -153,19 +197,26 @@ class Deck(Screen[None], inherit_bindings=False):
             self.post_message(Failed(error))
         self.show()
 
+    async def write(self, form: Form) -> None:
+        """Open the composer."""
+        from cockpit.compose.composer import Composer
+
+        assert self.snapshot
+        if self.composer is None:
+            self.composer = Composer(self.post, self.show)
+            await self.query_one("#main").mount(self.composer)
+        self.composer.open(form, self.snapshot)
+
     def warn(self, text: str) -> None:
         self.footer.flash(text, "attention")
 
     def copy(self, text: str, what: str) -> None:
-        from cockpit.terminal.clipboard import copy_with_tools
-
-        self.app.copy_to_clipboard(text)
-        in_background(self, lambda: copy_with_tools(text))
+        copy(self, text)
         self.footer.flash(f"Copied {what}.", "success")
 
     async def on_key(self, event: events.Key) -> None:
         action = self.options.keymap.action(key_written(event))
-        if action and (self.direct.route is None or action.id == "stop_typing"):
+        if action and (self.route is None or action.id == "stop_typing"):
             event.stop()
             await self.take(action)
 
@@ -175,24 +226,31 @@ class Deck(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.show()
 
+    def on_screen_resume(self) -> None:
+        self.show()
+
+    def on_screen_suspend(self) -> None:
+        self.show()
+
     def on_failed(self, message: Failed) -> None:
         from cockpit.screens.pager import text_pager
 
-        if self.direct.route:  # A dialog would take keys that are meant for the pane.
+        if self.route or not self.is_active:  # A dialog would take keys that are meant elsewhere.
             self.warn(str(message.error))
             return
         self.app.push_screen(text_pager("That did not work", str(message.error), role="danger"))
 
-    async def on_footer_clicked(self, message: Footer.Clicked) -> None:
-        await self.take(ACTIONS[message.action])
+    async def on_asked(self, message: Asked) -> None:
+        if self.composer and self.composer.route:
+            self.composer.press(message.action)
+        elif self.route is None:
+            await self.take(ACTIONS[message.action])
 
     async def on_sidebar_picked(self, message: Sidebar.Picked) -> None:
+        if self.composer:
+            self.composer.close()
         self.show()
         if message.twice:
-            await self.take(ACTIONS["type"])
-
-    async def on_pane_view_clicked(self) -> None:
-        if self.direct.route is None and self.pane.pane:
             await self.take(ACTIONS["type"])
 
     def on_pane_view_selected(self, message: PaneView.Selected) -> None:

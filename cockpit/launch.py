@@ -6,12 +6,12 @@ import sys
 
 from backend.core.errors import CockpitError, NoHome
 from backend.core.harnesses import harness_table
-from backend.core.settings import load_settings, suggestion
+from backend.core.settings import config_path, load_settings, suggestion, typed_table
 from backend.home.meta import task_ids
 from backend.home.paths import Home, find_home, remember_home
 from backend.tmux.runner import default_tmux
 from cockpit.keymap import Keymap
-from cockpit.options import Options
+from cockpit.options import Notify, Options, Voyage
 from cockpit.source import FleetSource
 from themes import load_theme
 
@@ -20,12 +20,19 @@ def load_options(*, read_only: bool = False) -> Options:
     settings = load_settings()
     harness_table()
     keymap, theme = Keymap(settings.keys), load_theme(settings.theme)
-    return Options(default_tmux(), settings, keymap, theme, read_only)
+    notify = typed_table(Notify(), settings.notify, config_path(), "notify")
+    return Options(default_tmux(), settings, keymap, theme, read_only, notify=notify)
 
 
-def open_app(home: str | None, *, task: str | None = None, read_only: bool = False) -> int:
+def open_app(
+    home: str | None,
+    *,
+    task: str | None = None,
+    read_only: bool = False,
+    voyage: Voyage | None = None,
+) -> int:
     gc.disable()  # The app turns it on after its first frame.
-    options, found = load_options(read_only=read_only), _home(home)
+    options, found = load_options(read_only=read_only)._replace(voyage=voyage), _home(home)
     if found and task:
         task = _task_named(found, task)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):

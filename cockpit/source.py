@@ -18,6 +18,7 @@ class FleetSource:
         self.follower = Follower(home, tmux, own_pane_id(tmux))
         self.on_news: Callable[[], object] | None = None
         self._latest: Snapshot | None = None
+        self._taken: Snapshot | None = None
         self._error: Exception | None = None
         threading.Thread(target=self._run, name="fleet", daemon=True).start()
 
@@ -26,9 +27,16 @@ class FleetSource:
             raise self._error
         return self._latest
 
+    def take(self) -> Snapshot | None:
+        """Return the newest snapshot, unless it has been taken before."""
+        latest, taken = self.latest(), self._taken
+        self._taken = latest
+        return None if latest is taken else latest
+
     def _run(self) -> None:
         try:
-            for self._latest in self.follower:
+            for snapshot in self.follower:
+                self._latest = snapshot
                 self._announce()
         except Exception as error:
             self._error = error

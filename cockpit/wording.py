@@ -1,15 +1,19 @@
 """The captain's words for times, states and warnings, shared by the app and the commands."""
 
 import re
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import humanize
 
 from backend.core.text import counted
-from backend.fleet.snapshot import FIRST_MATE, Request, Snapshot, Task
+from backend.fleet.snapshot import Entry, Request, Snapshot, Task
 from backend.home.status_line import REPLY_KEY_PREFIX
+
+if TYPE_CHECKING:
+    from backend.fleet.recap import Recap
 
 
 class Mark(NamedTuple):
@@ -28,6 +32,9 @@ CONDITIONS = {
     "done": Mark("✓", "done", "success"),
     "working": Mark("●", "working", "working"),
     "paused": Mark("‖", "paused", "muted"),
+    "dialog": Mark("?", "at dialog", "attention"),
+    "asks": Mark("?", "asks", "attention"),
+    "stuck": Mark("!", "stuck", "attention"),
     "gate": Mark("◇", "at gate", "attention"),
     "idle": Mark("○", "idle", "muted"),
     "exited": Mark("×", "exited", "danger"),
@@ -42,7 +49,23 @@ NEEDS = {
     "pr_ready": Mark("✓", "ready", "success"),
     "overdue": Mark("◷", "overdue", "attention"),
     "dead": Mark("×", "dead", "danger"),
+    "dialog": CONDITIONS["dialog"],
+    "asks": CONDITIONS["asks"],
+    "stuck": CONDITIONS["stuck"],
+    "unheard": Mark("◷", "unheard", "attention"),
 }
+RECEIPTS = {
+    word: Mark(glyph, word, role)
+    for glyph, role, words in (
+        ("…", "muted", ("sending", "queued")),
+        ("✓", "success", ("delivered", "read", "picked up")),
+        ("←", "success", ("answered", "replied")),
+        ("?", "attention", ("unconfirmed", "not announced")),
+        ("✗", "danger", ("not sent",)),
+    )
+    for word in words
+}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _PHASES = {
     "awaiting_report": "awaiting",
     "delivery_unknown": "unconfirmed",
@@ -78,6 +101,15 @@ def _abbreviated(duration: str) -> str:
     return "now" if unit == "moment" else (count if count[0].isdigit() else "1") + unit[0]
 
 
+def days_ahead(words: str, today: date) -> int | None:
+    """Return the days until "tomorrow", "fri", "3d" or "2 weeks"; None for anything else."""
+    words = words.strip().lower()
+    if span := re.fullmatch(r"([1-9]\d{0,2}) ?(?:d|days?|(w)|(w)eeks?)", words):
+        return int(span[1]) * (7 if span[2] or span[3] else 1)
+    named = [n for n, day in enumerate(_WEEKDAYS) if len(words) > 2 and day.startswith(words)]
+    return (named[0] - today.weekday() - 1) % 7 + 1 if named else {"tomorrow": 1}.get(words)
+
+
 def pr_label(url: str) -> str:
     number = re.search(r"/(?:pull|merge_requests)/(\d+)", url)
     return f"PR #{number[1]}" if number else "PR" if url.startswith("http") else url
@@ -86,14 +118,6 @@ def pr_label(url: str) -> str:
 def short_path(path: Path) -> str:
     home = Path.home()
     return str(Path("~") / path.relative_to(home)) if path.is_relative_to(home) else str(path)
-
-
-def who(snapshot: Snapshot | None, agent: str) -> str:
-    """Return "first mate", "worker login-fix" or "secondmate docs"."""
-    if agent == FIRST_MATE:
-        return agent
-    task = snapshot.tasks.get(agent) if snapshot else None
-    return f"{'secondmate' if task and task.meta.kind == 'secondmate' else 'worker'} {agent}"
 
 
 def latest_note(task: Task) -> str:
@@ -115,6 +139,17 @@ def request_phase(request: Request) -> str:
     if record.phase == "awaiting_report" and record.epoch("delivered") is None:
         return "unconfirmed"
     return _PHASES.get(record.phase, record.phase)
+
+
+def recap_parts(recap: "Recap") -> list[tuple[str, str, tuple[Entry, ...]]]:
+    """Return the word, role and entries of each part of a summary that has any."""
+    parts = (
+        ("asked", "attention", recap.asked),
+        ("failed", "danger", recap.failed),
+        ("finished", "success", recap.finished),
+        ("settled", "muted", recap.answered),
+    )
+    return [part for part in parts if part[2]]
 
 
 def watcher_alarm(snapshot: Snapshot, now: float) -> tuple[str, str]:

@@ -35,8 +35,7 @@ def switch_client(tmux: Tmux, own_pane: str, pane: PaneRef) -> str:
 
 
 def attach(tmux: Tmux, pane: PaneRef) -> None:
-    """Attach this terminal to a pane, and return when the captain detaches."""
-    pane.run(tmux, "")
+    """Attach this terminal to a pane that was just checked. Return when the captain detaches."""
     back = _keys_for(tmux, "detach-client")
     if os.environ.get("TMUX"):
         back += " (press the prefix twice if both servers share it)"

@@ -9,7 +9,8 @@ from backend.tmux.input import NamedKey
 SHIFT, ALT, CTRL, COMMAND = 1, 2, 4, 8 | 16 | 32
 
 _SEQUENCE = re.compile(r"\x1b(?:\[([0-9:;]*)|O)([A-FHPQRSZu~M])")
-_LETTERED = dict(zip("ABCDHFEPQRS", ["up", "down", "right", "left", "home", "end", "begin", "f1", "f2", "f3", "f4"], strict=True))  # fmt: skip
+_LETTERED = {"A": "up", "B": "down", "C": "right", "D": "left", "H": "home", "F": "end"}
+_LETTERED |= {"E": "begin", "P": "f1", "Q": "f2", "R": "f3", "S": "f4"}
 _NUMBERED = {1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageup", 6: "pagedown"}
 _NUMBERED |= {7: "home", 8: "end"}
 _NUMBERED |= {

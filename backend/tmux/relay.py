@@ -22,7 +22,7 @@ def relay(address: str) -> bool:
     try:
         app.connect(address)
         app.setblocking(False)
-        while app not in select.select([0, app], [], [])[0]:
+        while app.fileno() not in select.select([0, app.fileno()], [], [])[0]:
             size = len(os.read(0, 1 << 20))
             if not size:
                 return False

@@ -1,9 +1,11 @@
-"""Switching the theme, live."""
+"""Calm and the theme, switched live."""
 
 from typing import Protocol, cast
 
 from backend.core.errors import CockpitError
+from backend.core.files import read_text
 from backend.core.settings import save_setting
+from backend.home.calm import calm_path, parse_calm, write_calm
 from cockpit.background import Failed, in_background
 from cockpit.deck import Deck
 from cockpit.paint.canvas import HasPainter
@@ -14,6 +16,13 @@ from themes import Theme, load_theme, theme_files
 
 class Themed(HasPainter, Protocol):
     def use_theme(self, theme: Theme) -> None: ...
+
+
+def calm(deck: Deck) -> None:
+    source = deck.source
+    assert source
+    # Read afresh, so that two quick presses undo each other.
+    write_calm(source.home, not parse_calm(read_text(calm_path(source.home)) or ""))
 
 
 async def choose_theme(deck: Deck) -> None:

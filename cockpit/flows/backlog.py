@@ -4,20 +4,36 @@ from backend.fleet.snapshot import Snapshot
 from backend.home.backlog import hold_bucket
 from backend.home.backlog_row import Row
 from cockpit.deck import Deck
-from cockpit.paint.lines import BOLD, Line, joined, paragraphs, quoted, span, spread, width_of
+from cockpit.paint.lines import (
+    BOLD,
+    Line,
+    indented,
+    joined,
+    paragraphs,
+    quoted,
+    span,
+    spread,
+    width_of,
+)
 from cockpit.screens.pager import Pager
 from cockpit.wording import pr_label
 
 _SECTIONS = {"in_flight": "In flight", "queued": "Queued", "done": "Done"}
 _GLYPHS = {"in_flight": ("●", "working"), "queued": ("○", "muted"), "done": ("✓", "success")}
 _MAX_ID_COLUMNS = 28
+_QUICK_ROWS = 100
 
 
 async def show(deck: Deck) -> None:
     snapshot, now = deck.snapshot, deck.options.clock()
     assert snapshot
     await deck.app.push_screen(
-        Pager("Backlog", lambda width: _lines(snapshot, now, width), width=120)
+        Pager(
+            "Backlog",
+            lambda width: _lines(snapshot, now, width),
+            width=120,
+            slow=len(snapshot.backlog) > _QUICK_ROWS,
+        )
     )
 
 
@@ -38,7 +54,7 @@ def _lines(snapshot: Snapshot, now: float, width: int) -> list[Line]:
 
 def _row(row: Row, bucket: str, indent: int, width: int) -> list[Line]:
     if not row.id:
-        return [(span("  "), *line) for line in paragraphs(row.raw, width - 2, "muted")]
+        return list(indented(row.raw, width, 2, "muted"))
     glyph, role = ("◆", "attention") if bucket == "live" else _GLYPHS[row.state]
     name = (span(f"{glyph} ", role), quoted(row.id, "text", BOLD))
     facts = (pr_label(row.pr_url), row.repo, " ".join(row.completion or ()))
@@ -63,5 +79,5 @@ def _row(row: Row, bucket: str, indent: int, width: int) -> list[Line]:
         reason = f": {row.blocked_reason}" if row.blocked_reason else ""
         notes.append((f"waits for {', '.join(row.unresolved_blocker_ids)}{reason}", "muted"))
     for text, role in notes:
-        lines += [(span(" " * indent), *line) for line in paragraphs(text, width - indent, role)]
+        lines += indented(text, width, indent, role)
     return lines

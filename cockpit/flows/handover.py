@@ -5,6 +5,7 @@ from backend.tmux.handover import attach, switch_client
 from backend.tmux.panes import own_pane_id
 from cockpit.background import in_background
 from cockpit.deck import Deck
+from cockpit.terminal.driver import terminal_lent
 
 
 def open_tmux(deck: Deck) -> None:
@@ -16,15 +17,12 @@ def open_tmux(deck: Deck) -> None:
 
     def hand_over(_: str) -> None:
         deck.pane.feed.show(None)
-        problem = None
-        with deck.app.suspend():
-            try:
+        try:
+            with terminal_lent(deck.app):
                 attach(tmux, pane)
-            except TmuxError as error:  # Raised through ``suspend``, it would never resume.
-                problem = str(error)
+        except TmuxError as error:
+            deck.warn(str(error))
         deck.show()
-        if problem:
-            deck.warn(problem)
 
     if own := own_pane_id(tmux):
         in_background(deck, lambda: switch_client(tmux, own, pane), say_way_back)

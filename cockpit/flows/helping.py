@@ -36,7 +36,7 @@ async def show_help(deck: Deck) -> None:
         marks = [span(f"  {glyph} {word:10}", role) for glyph, word, role in CONDITIONS.values()]
         yield from (tuple(marks[n : n + 4]) for n in range(0, len(marks), 4))
 
-    await deck.app.push_screen(Pager("Keys", lambda width: list(lines(width)), width=92))
+    await deck.app.push_screen(Pager("Keys", lines, width=92))
 
 
 async def palette(deck: Deck) -> None:

@@ -22,7 +22,12 @@ def previous_panel(deck: Deck) -> None:
 
 
 def first_mate(deck: Deck) -> None:
-    deck.selection.choose(fleet.PANEL, FIRST_MATE)
+    """The real one, however deep in secondmates' fleets we are."""
+    top, *nested = deck.app.screen_stack
+    assert isinstance(top, Deck)
+    top.selection.choose(fleet.PANEL, FIRST_MATE)
+    for _ in nested:
+        deck.app.pop_screen()
 
 
 def next_need(deck: Deck) -> None:
@@ -37,6 +42,12 @@ def back(deck: Deck) -> None:
         deck.pane.follow()
     elif deck.zoomed:
         deck.zoomed = False
+    elif deck.selection.chosen:
+        deck.selection.chosen.clear()
+    elif deck.lookout.news:
+        deck.lookout.dismiss_news()
+    elif deck.lead:
+        deck.app.pop_screen()
     else:
         deck.selection.choose(fleet.PANEL, deck.selection.agent or FIRST_MATE)
 

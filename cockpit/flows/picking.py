@@ -25,7 +25,7 @@ async def pick(deck: Deck) -> None:
         free.sort(key=lambda pane: harness_running(pane.command) is None)
         if not free:
             deck.warn("Every pane on this tmux server is a worker's, or the cockpit's own.")
-        elif deck.is_current and not deck.direct.route:
+        elif deck.is_active and not deck.route:
             deck.app.push_screen(
                 Picker("Which pane is the first mate?", list(map(_choice, free))), keep
             )

@@ -3,6 +3,8 @@
 from backend.core.text import counted
 from cockpit.deck import Deck
 from cockpit.pane.view import MAX_HISTORY_ROWS
+from cockpit.panels import fleet
+from cockpit.situation import Situation
 
 
 def zoom(deck: Deck) -> None:
@@ -57,5 +59,35 @@ def copy(deck: Deck) -> None:
     view = deck.pane.viewport
     if view.page and view.shown:
         end = (view.shown[-1].row, view.page.frame.width)
-        text = view.page.text_between((view.shown[0].row, 0), end).rstrip("\n")
+        text = view.page.text_between((view.rows_above, 0), end).rstrip("\n")
         deck.copy(text, counted(text.count("\n") + 1, "row"))
+
+
+def unfold(deck: Deck) -> None:
+    deck.pane.viewport.unfolded ^= True
+
+
+async def export(deck: Deck) -> None:
+    from backend.fleet.export import export_pane
+    from cockpit.flows.logging import save_as
+
+    pane, tmux = deck.situation.endpoint.pane, deck.options.tmux
+    assert pane
+    await save_as(deck, f"{deck.situation.agent} pane", lambda name: export_pane(tmux, pane, name))
+
+
+async def wall(deck: Deck) -> None:
+    from cockpit.screens.wall import Wall
+
+    def situations() -> list[Situation]:
+        here = deck.situation
+        return [here._replace(item=i, agent=i.agent) for i in deck.selection.items[fleet.PANEL]]
+
+    def go(agent: str | None) -> None:
+        if agent and deck.selection.choose(fleet.PANEL, agent):
+            deck.show()
+
+    options = deck.options
+    await deck.app.push_screen(
+        Wall(options.tmux, situations, options.clock, deck.situation.agent), go
+    )

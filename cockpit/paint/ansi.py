@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from backend.core.text import plain
-from cockpit.paint.lines import BOLD, DIM, UNDERLINE, Line, Pen, text_width
+from cockpit.paint.lines import BOLD, DIM, UNDERLINE, Line, Pen, Span, text_width, width_of
 from themes import Colour
 
 # tmux marks the line-drawing character set with SO and SI, and it carries on like a colour.
@@ -17,7 +17,7 @@ _SETS = {1, 2, 3, 4, 7, 8, 9}
 @lru_cache(maxsize=512)
 def parse_row(row: str, pen: Pen) -> tuple[Line, Pen]:
     """Return a row's spans, and the pen that the next row starts with."""
-    spans, column = [], 0
+    spans: list[Span] = []
     parts = _CHANGE.split(row)
     for index in range(0, len(parts), 3):
         if index:
@@ -26,8 +26,7 @@ def parse_row(row: str, pen: Pen) -> tuple[Line, Pen]:
         if not text.isprintable():
             text = plain(text).replace("\u2063", "")
             if "\t" in text:
-                column = sum(text_width(earlier) for earlier, _ in spans)
-                text = _expand_tabs(text, column)
+                text = _expand_tabs(text, width_of(spans))
         if text and pen.flags & _DRAWING:
             spans.append((text.translate(_DRAWN), pen._replace(flags=pen.flags ^ _DRAWING)))
         elif text:

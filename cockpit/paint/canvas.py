@@ -3,6 +3,7 @@
 from typing import Protocol, cast
 
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -12,6 +13,14 @@ from cockpit.paint.painter import Painter
 
 class HasPainter(Protocol):
     painter: Painter
+
+
+class Asked(Message):
+    """A click asked for an action, or for a key of the composer's."""
+
+    def __init__(self, action: str) -> None:
+        super().__init__()
+        self.action = action
 
 
 class Canvas(Widget, inherit_bindings=False):

@@ -116,6 +116,20 @@ def inverted(line: Line, start: int, end: int) -> Line:
     return (*cut(line, 0, start), *flipped, *cut(line, end, width_of(line)))
 
 
+def marked(line: Line, sought: str) -> Line:
+    """Return the line with the first match of ``sought``, in any case, in reverse video."""
+    text = text_of(line).lower() if sought else ""
+    start = text.find(sought.lower()) if sought else -1
+    if start < 0:
+        return line
+    left = text_width(text[:start])
+    return inverted(line, left, left + text_width(sought))
+
+
+def indented(text: str, width: int, indent: int, role: str = "text") -> Iterator[Line]:
+    return ((span(" " * indent), *line) for line in paragraphs(text, width - indent, role))
+
+
 def paragraphs(text: str, width: int, role: str = "text", flags: int = 0) -> Iterator[Line]:
     """Wrap somebody's text at spaces, keeping its line breaks."""
     width = max(width, 2)

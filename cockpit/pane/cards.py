@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from backend.fleet.snapshot import FIRST_MATE, Need, Request, Snapshot, Task
 from cockpit.paint.lines import BOLD, Line, on, paragraphs, shortened, span
 from cockpit.panels.replies import reply_text
+from cockpit.panels.sent import Sent
 from cockpit.situation import Situation
-from cockpit.wording import NEEDS, latest_note, short_path
+from cockpit.wording import NEEDS, RECEIPTS, latest_note, short_path
 
 Paragraph = tuple[str, str, int]
 """Text, role and flags."""
@@ -28,16 +29,25 @@ def heading_lines(situation: Situation, width: int, limit: int) -> list[Line]:
 
 
 def _headlines(situation: Situation) -> Iterator[tuple[str, str, str]]:
-    value = situation.item.value if situation.item else None
+    value = situation.value
+    if isinstance(value, Sent):
+        glyph, word, role = RECEIPTS[value.state]
+        yield glyph, role, f"{word}: {value.detail}" if value.detail else word
+        yield "→", "muted", value.text
+        return
     if isinstance(value, Request):
         yield "→", "muted", value.record.summary
         if value.answer:
             yield "←", "success", reply_text(value)
         return
     for need in situation.needs[:8]:
-        yield NEEDS[need.kind].glyph, NEEDS[need.kind].role, need.summary
+        yield (
+            NEEDS[need.kind].glyph,
+            NEEDS[need.kind].role,
+            need.summary + "  (read from the pane)" * need.from_pane,
+        )
     snapshot = situation.snapshot
-    if snapshot and not snapshot.tasks and situation.agent == FIRST_MATE:
+    if snapshot and not snapshot.tasks and situation.recipient == FIRST_MATE:
         yield "›", "accent", "No tasks yet. Type to the first mate and tell it what you need."
 
 

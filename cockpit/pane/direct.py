@@ -26,7 +26,9 @@ class Direct:
         self.route: Route | None = None
         """None while not typing."""
         self.agent = ""
-        self.on_input: Callable[[str, Job], None] | None = None
+        self.on_input: Callable[[str, bool, bool], None] | None = None
+        """Told the agent, whether this is a visit's first input, and whether it is Escape."""
+        self._has_typed = False
         self._pane: PaneRef | None = None
         self._view = view
         self._leave_keys = options.keymap.keys("stop_typing")
@@ -38,6 +40,7 @@ class Direct:
 
     def start(self, agent: str, pane: PaneRef, recipient: str) -> None:
         self.agent, self._pane, self.route = agent, pane, direct_route(recipient)
+        self._has_typed = False
         self._view.follow()
         self._view.viewport.pan = None
         self._on_change()
@@ -50,7 +53,7 @@ class Direct:
             self._on_change()
 
     def check(self, snapshot: Snapshot) -> None:
-        """Stop passing keys on if the agent's name no longer leads to the pane that we began with."""
+        """Stop passing keys on if the agent's name no longer leads to the same pane."""
         endpoint = snapshot.endpoint(self.agent)
         if self._pane and (endpoint is None or endpoint.pane != self._pane):
             self._lose()
@@ -82,7 +85,8 @@ class Direct:
             self.typist.give(self._pane, job)
             self._view.follow()
             if self.on_input:
-                self.on_input(self.agent, job)
+                self.on_input(self.agent, not self._has_typed, job == b"\x1b")
+            self._has_typed = True
 
     def _take_mouse(self, token: str) -> bool:
         report = decode_mouse(token)

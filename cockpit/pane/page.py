@@ -1,11 +1,12 @@
 """A captured pane laid out for a frame. Only the rows that are looked at are ever parsed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from backend.core.text import counted
 from backend.tmux.capture import Frame
 from cockpit.paint.ansi import parse_row, pen_after
-from cockpit.paint.lines import Line, Pen, cut, text_of
+from cockpit.paint.lines import Line, Pen, cut, span, text_of
 from cockpit.pane.wrapping import Piece, panned, wrapped
 
 _PEN_LOOKBACK_ROWS = 200
@@ -21,11 +22,14 @@ class Shown(NamedTuple):
 
 
 class Page:
-    def __init__(self, frame: Frame, width: int, pan: int | None = None) -> None:
+    def __init__(
+        self, frame: Frame, width: int, pan: int | None = None, folds: Sequence[range] = ()
+    ) -> None:
         """``pan`` is the first column to show, or None to wrap wide rows."""
         self.frame = frame
         self._width = width
         self._pan = pan
+        self.folds = {row: fold for fold in folds for row in fold}
         self._pens: dict[int, Pen] = {0: Pen()}
         self._lines: dict[int, Line] = {}
 
@@ -35,6 +39,10 @@ class Page:
         return self._lines[row]
 
     def pieces(self, row: int) -> tuple[Piece, ...]:
+        if fold := self.folds.get(row):
+            # The count stands on the last row, so that it shows even if the first is out of view.
+            count = (span(f"▸ {counted(len(fold), 'operational row')}", "muted"),)
+            return (Piece(count, ()),) if row == fold[-1] else ()
         if self._pan is not None:
             return (panned(self.line(row), self._width, self._pan),)
         return wrapped(self.line(row), self._width)
@@ -70,6 +78,12 @@ class Page:
         return shown[:height]
 
     def text_between(self, start: Point, end: Point) -> str:
+        """Folded rows are included."""
+        if fold := self.folds.get(start[0]):
+            start = fold.start, 0
+        if end[0] in self.folds:
+            end = end[0], self.frame.width
+
         def rows() -> Iterator[str]:
             for row in range(start[0], end[0] + 1):
                 left = start[1] if row == start[0] else 0

@@ -27,7 +27,7 @@ def frame_border(situation: Situation, route: Route, width: int, now: float) -> 
     state = _state(situation, now)
     if route.mode == "direct":
         shape = HEAVY if route.recipient == FIRST_MATE else DOUBLE
-        title = (badge(_direct_title(route.recipient, width - 4), route.role),)
+        title: Line = (badge(_direct_title(route.recipient, width - 4), route.role),)
         return Border(route.role, shape, title, bottom_left=state)
     if route.mode == "lost":
         return Border("danger", DOUBLE, (badge("KEYS GO NOWHERE", "danger"),), bottom_left=state)
@@ -35,7 +35,8 @@ def frame_border(situation: Situation, route: Route, width: int, now: float) -> 
         return Border(title=(badge(route.label, route.role),), bottom_left=state)
     task, agent = situation.task, situation.agent
     harness = situation.endpoint.harness or (task.meta.harness if task else "")
-    name = quoted(agent, "first_mate" if agent == FIRST_MATE else "text", BOLD)
+    shown = situation.lead_name if agent == FIRST_MATE else agent
+    name = quoted(shown, "first_mate" if shown == FIRST_MATE else "text", BOLD)
     facts = [harness, "viewing" if situation.endpoint.pane else "no live view"]
     title = (
         joined([(name,), *((quoted(fact, "muted"),) for fact in facts if fact)]) if agent else ()

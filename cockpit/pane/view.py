@@ -16,7 +16,7 @@ from backend.tmux.panes import PaneRef
 from backend.tmux.runner import Tmux
 from cockpit.background import in_background
 from cockpit.paint.box import boxed
-from cockpit.paint.canvas import Canvas
+from cockpit.paint.canvas import Asked, Canvas
 from cockpit.paint.lines import Line, cut, joined, span
 from cockpit.pane.cards import KeyOf, card_lines, heading_lines
 from cockpit.pane.route import Route, frame_border
@@ -29,9 +29,6 @@ _REMEMBERED_PANES = 64
 
 
 class PaneView(Canvas):
-    class Clicked(Message):
-        pass
-
     class Selected(Message):
         def __init__(self, text: str) -> None:
             super().__init__()
@@ -66,6 +63,7 @@ class PaneView(Canvas):
             self.viewport.live = self._last_frames.get(pane) if pane else None
             self._scroll_when_loaded = None
         self._situation, self._route = situation, route
+        self.viewport.calm, self.viewport.harness = situation.calm, situation.endpoint.harness
         self.feed.show(pane if live else None)
         self.redraw()
 
@@ -199,8 +197,11 @@ class PaneView(Canvas):
             if not view.rows_below:
                 view.follow()
             self.redraw()
-        elif pressed is not None:
-            self.post_message(self.Clicked())
+        elif pressed is not None and view.is_fold(self._point(pressed)):
+            view.unfolded = True
+            self.redraw()
+        elif pressed is not None and self.pane:
+            self.post_message(Asked("type"))
 
     def on_resize(self) -> None:
         if self.on_resized:

@@ -1,5 +1,6 @@
 """Which part of a pane is in view: live or scrolled back, wrapped or panned, and any selection."""
 
+from backend.core.text import ESCAPE_SEQUENCE
 from backend.tmux.capture import Frame
 from cockpit.paint.lines import Line, fitted, inverted, text_of, text_width
 from cockpit.pane.page import Page, Point, Shown
@@ -11,6 +12,8 @@ class Viewport:
         self.held: Frame | None = None
         """What is shown in place of the live frame while scrolled back or selecting."""
         self.pan: int | None = None
+        self.calm = self.unfolded = False
+        self.harness = ""
         self.selection: tuple[Point, Point] | None = None
         self.shown: list[Shown] = []
         self.cursor: tuple[int, int] | None = None
@@ -23,15 +26,17 @@ class Viewport:
     @property
     def page(self) -> Page | None:
         frame = self.held or self.live
-        wanted = (id(frame), self._size[0], self.pan)
+        folding = self.calm and not self.unfolded
+        wanted = (id(frame), self._size[0], self.pan, folding)
         if wanted != self._page_for:
             self._page_for = wanted
-            self._page = frame and Page(frame, self._size[0], self.pan)
+            folds = _folds(frame, self.harness) if frame and folding else ()
+            self._page = frame and Page(frame, self._size[0], self.pan, folds)
         return self._page
 
     @property
     def rows_above(self) -> int:
-        return self.shown[0].row if self.shown else 0
+        return self._top if self.shown else 0
 
     @property
     def rows_below(self) -> int:
@@ -98,6 +103,9 @@ class Viewport:
         row, piece = self.shown[max(0, min(y, len(self.shown) - 1))]
         return row, piece.column_at(x)
 
+    def is_fold(self, point: Point | None) -> bool:
+        return bool(point and self.page and point[0] in self.page.folds)
+
     def selected_text(self) -> str:
         page = self.page
         return page.text_between(*sorted(self.selection)) if page and self.selection else ""
@@ -118,6 +126,13 @@ class Viewport:
         start = piece.x_of(left) if row == top else 0
         end = piece.x_of(right + 1) if row == bottom else width
         return inverted(fitted(line, width), start, end) if start < end else line
+
+
+def _folds(frame: Frame, harness: str) -> tuple[range, ...]:
+    from backend.core.screen.operational import operational_runs
+
+    rows = ESCAPE_SEQUENCE.sub("", "\n".join(frame.rows)).split("\n")
+    return operational_runs(rows, frame.cursor_y, harness, frame.width)
 
 
 def _with_cursor(line: Line, x: int) -> Line:

@@ -3,22 +3,28 @@
 import os
 from collections.abc import Callable, Iterator
 
+from textual import events
+
+from backend.fleet.recap import Recap
 from backend.fleet.snapshot import Snapshot
-from cockpit.paint.canvas import Canvas
-from cockpit.paint.lines import Line, badge, fitted, quoted, span, width_of
-from cockpit.wording import age, watcher_alarm
+from cockpit.paint.canvas import Asked, Canvas
+from cockpit.paint.lines import Line, badge, fitted, joined, quoted, span, width_of
+from cockpit.pane.cards import KeyOf
+from cockpit.wording import age, recap_parts, watcher_alarm
 
 
 class Banner(Canvas):
-    def __init__(self, clock: Callable[[], float]) -> None:
+    def __init__(self, clock: Callable[[], float], key_of: KeyOf) -> None:
         super().__init__()
+        self._key_of = key_of
+        self._news = Recap()
         self._clock = clock
         self._snapshot: Snapshot | None = None
         self._rows = 0
 
-    def show(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        rows = len(list(_warnings(snapshot, self._clock())))
+    def show(self, snapshot: Snapshot, news: Recap) -> None:
+        self._snapshot, self._news = snapshot, news
+        rows = len(list(_warnings(snapshot, self._clock()))) + bool(news)
         if rows != self._rows:
             self.styles.height = self._rows = rows
         self.redraw()
@@ -32,7 +38,21 @@ class Banner(Canvas):
             if width_of(line) + len(fix) + 2 <= width:
                 line += (span(f"  {fix}"),)
             lines.append(fitted(line, width))
+        if self._news:
+            parts = ((span(f"{len(e)} {word}", role),) for word, role, e in recap_parts(self._news))
+            keys = f"  {self._key_of('catch_up')} shows it, {self._key_of('back')} clears it"
+            news = (
+                badge("SINCE YOU LEFT", "accent"),
+                span(" "),
+                *joined(parts),
+                span(keys, "muted"),
+            )
+            lines.append(fitted(news, width))
         return lines
+
+    def on_click(self, event: events.Click) -> None:
+        if self._news and event.y == self._rows - 1:
+            self.post_message(Asked("catch_up"))
 
 
 def _warnings(snapshot: Snapshot, now: float) -> Iterator[tuple[str, str, str, str]]:

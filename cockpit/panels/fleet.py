@@ -1,14 +1,17 @@
 """Fleet: the first mate, then every task."""
 
 from backend.fleet.condition import Condition, condition_of, first_mate_condition
-from backend.fleet.snapshot import FIRST_MATE, FirstMate, Snapshot, Task
+from backend.fleet.snapshot import FIRST_MATE, FirstMate, Task
+from cockpit.paint.glyphs import SPINNER
 from cockpit.paint.lines import BOLD, Line, joined, quoted, span, spread
-from cockpit.panels.panel import Look, Panel
+from cockpit.paint.sea import BOAT, ripples
+from cockpit.panels.panel import Board, Look, Panel
 from cockpit.situation import Item
 from cockpit.wording import CONDITIONS, age, latest_note, pr_label
 
 
-def _items(snapshot: Snapshot) -> list[Item]:
+def _items(board: Board) -> list[Item]:
+    snapshot = board.snapshot
     tasks = (Item(task_id, task_id, task) for task_id, task in snapshot.tasks.items())
     return [Item(FIRST_MATE, FIRST_MATE, snapshot.first_mate), *tasks]
 
@@ -19,7 +22,8 @@ def _draw(agent: FirstMate | Task, look: Look) -> list[Line]:
 
 def _draw_first_mate(first_mate: FirstMate, look: Look) -> list[Line]:
     _, word, role = CONDITIONS[first_mate_condition(first_mate).word]
-    name = (span("⚓ ", "first_mate"), span(FIRST_MATE, "first_mate", BOLD))
+    colour = "worker" if look.lead else "first_mate"
+    name = (span("⚓ ", colour), quoted(look.lead or FIRST_MATE, colour, BOLD))
     endpoint = first_mate.endpoint
     place = joined(
         [(quoted(text, "muted"),) for text in (endpoint.harness, first_mate.target) if text]
@@ -31,12 +35,17 @@ def _draw_first_mate(first_mate: FirstMate, look: Look) -> list[Line]:
 def _draw_task(task: Task, look: Look) -> list[Line]:
     condition = condition_of(task)
     glyph, word, role = CONDITIONS[condition.word]
-    glyph = look.spinner if look.spinner and is_moving(condition) else glyph
-    name = (span(f"{glyph}  ", role, BOLD), quoted(task.id, "text", BOLD))
+    mark = f"{glyph}  "
+    under: Line = (span("   "),)
+    if look.calm and word == "working":
+        mark, under = f"{BOAT} ", ripples(look.tick * is_moving(condition))
+    elif look.tick and is_moving(condition):
+        mark = f"{SPINNER[look.tick % len(SPINNER)]}  "
+    name = (span(mark, role, BOLD), quoted(task.id, "text", BOLD))
     state = (span(word, role), span(f"{age(task.changed, look.now):>4}", "muted"))
     note = (quoted(latest_note(task) or "nothing reported yet", "muted"),)
     pr = (span(pr_label(task.pr_url), "success"),) if task.pr_url else ()
-    below = (span("   "), *joined([_caveat(task, condition), note]))
+    below = (*under, *joined([_caveat(task, condition), note]))
     return [spread(name, state, look.width), spread(below, pr, look.width)]
 
 

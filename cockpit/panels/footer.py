@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from textual import events
-from textual.message import Message
 from textual.timer import Timer
 
-from cockpit.paint.canvas import Canvas
+from cockpit.paint.canvas import Asked, Canvas
 from cockpit.paint.lines import BOLD, REVERSE, Line, Pen, fitted, on, quoted, span, spread, width_of
 
 
@@ -22,11 +21,6 @@ class Hint(NamedTuple):
 
 
 class Footer(Canvas):
-    class Clicked(Message):
-        def __init__(self, action: str) -> None:
-            super().__init__()
-            self.action = action
-
     def __init__(self) -> None:
         super().__init__()
         self._hints: Sequence[Hint] = ()
@@ -78,4 +72,4 @@ class Footer(Canvas):
     def on_click(self, event: events.Click) -> None:
         self.clear_flash()
         if action := next((action for end, action in self._under if event.x < end), ""):
-            self.post_message(self.Clicked(action))
+            self.post_message(Asked(action))

@@ -3,35 +3,51 @@
 from collections.abc import Callable
 
 from backend.core.text import counted
-from backend.fleet.condition import condition_of
+from backend.fleet.condition import condition_of, first_mate_condition
 from backend.fleet.snapshot import Snapshot
 from cockpit.paint.canvas import Canvas
 from cockpit.paint.lines import BOLD, Line, badge, joined, on, quoted, span, spread, width_of
+from cockpit.paint.sea import seascape
+from cockpit.panels.fleet import is_moving
 from cockpit.wording import age, short_path
+
+_NARROWEST_SEA, _WIDEST_SEA = 10, 28
 
 
 class Header(Canvas):
-    def __init__(self, clock: Callable[[], float], *, read_only: bool) -> None:
+    def __init__(self, clock: Callable[[], float], *, read_only: bool, lead: str) -> None:
         super().__init__()
+        self.tick = 0
+        self.moving = False
+        """Whether any agent is seen to work."""
+        self._lead = lead
         self._clock = clock
         self._read_only = read_only
         self._snapshot: Snapshot | None = None
         self._tally: Line = ()
         self._place = ""
 
-    def show(self, snapshot: Snapshot) -> None:
-        self._snapshot, self._tally = snapshot, _tally(snapshot)
+    def show(self, snapshot: Snapshot, snoozed: int) -> None:
+        conditions = [condition_of(task) for task in snapshot.tasks.values()]
+        self.moving = any(map(is_moving, (*conditions, first_mate_condition(snapshot.first_mate))))
+        working = sum(condition.word == "working" for condition in conditions)
+        self._snapshot, self._tally = snapshot, _tally(snapshot, working, snoozed)
         self._place = self._place or short_path(snapshot.home.root)
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        name = (span(" cockpit", "accent", BOLD), span("  "))
+        name: Line = (span(" cockpit", "accent", BOLD), span("  "))
+        if self._lead:
+            name += (badge(f"{self._lead}'s fleet", "worker"), span("  "))
         if self._snapshot is None:
             return [on(spread(name, (), width), "surface")]
         right = (*joined([*self._modes(self._snapshot), self._watcher(self._snapshot)]), span(" "))
         room = width - width_of((*name, *self._tally, *right)) - 5
         places = (self._place, self._snapshot.home.root.name)
         place = next(((quoted(p, "muted"), span("   ")) for p in places if len(p) <= room), ())
+        sea = min(room - width_of(place), _WIDEST_SEA)
+        if self._snapshot.calm and self.moving and sea >= _NARROWEST_SEA:
+            right = (*seascape(sea, self.tick), span("  "), *right)
         return [on(spread((*name, *place, *self._tally), right, width), "surface")]
 
     def _modes(self, snapshot: Snapshot) -> list[Line]:
@@ -55,16 +71,16 @@ class Header(Canvas):
         return (span("● ", "success"), span(f"watcher {age(watcher.beat, self._clock())}", "muted"))
 
 
-def _tally(snapshot: Snapshot) -> Line:
+def _tally(snapshot: Snapshot, working: int, snoozed: int) -> Line:
     needs = len(snapshot.needs)
-    working = sum(condition_of(task).word == "working" for task in snapshot.tasks.values())
     due = sum(request.open for request in snapshot.requests)
     unsure = snapshot.problems or snapshot.server.state == "silent"
     quiet = span("not all is known" if unsure else "nothing needs you", "muted")
     asking = span(f"{needs} need{'s' * (needs == 1)} you", "attention", BOLD)
     return joined(
         [
-            (asking if needs else quiet,),
+            (asking if needs else quiet,) if needs or unsure or not snoozed else (),
+            (span(f"{snoozed} snoozed", "muted"),) if snoozed else (),
             (span(f"{working} working", "working"),) if working else (),
             (span(f"{counted(due, 'reply', 'replies')} due"),) if due else (),
         ]

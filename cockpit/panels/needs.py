@@ -1,13 +1,14 @@
 """Needs you."""
 
-from backend.fleet.snapshot import FIRST_MATE, Need, Snapshot
+from backend.fleet.snapshot import FIRST_MATE, Need
 from cockpit.paint.lines import BOLD, Line, quoted, shortened, span, spread
-from cockpit.panels.panel import Look, Panel
+from cockpit.panels.panel import Board, Look, Panel
 from cockpit.situation import Item
 from cockpit.wording import NEEDS, age, pr_label
 
 
-def _items(snapshot: Snapshot) -> list[Item]:
+def _items(board: Board) -> list[Item]:
+    snapshot = board.snapshot
     agents = snapshot.tasks.keys() | {FIRST_MATE}
     return [
         Item(need.id, need.task if need.task in agents else "", need) for need in snapshot.needs
@@ -23,7 +24,8 @@ def _draw(need: Need, look: Look) -> list[Line]:
         left = (*shortened(name, look.width // 2 + 1), span(" "), quoted(summary))
         return [spread(left, (span(waited, "muted"),) if waited else (), look.width)]
     right = (span(word, role), span(f"{waited:>4}", "muted"))
-    return [spread(name, right, look.width), (span("  "), quoted(summary))]
+    source = (span("in its pane: ", "muted"),) if need.from_pane else ()
+    return [spread(name, right, look.width), (span("  "), *source, quoted(summary))]
 
 
 PANEL = Panel("Needs you", _items, _draw, role="attention")

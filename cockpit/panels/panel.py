@@ -1,11 +1,24 @@
 """What the sidebar needs to know of a panel."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from backend.fleet.snapshot import Snapshot
 from cockpit.paint.lines import Line
 from cockpit.situation import Item
+
+if TYPE_CHECKING:
+    from cockpit.options import Step
+    from cockpit.panels.sent import Sent
+
+
+class Board(NamedTuple):
+    """What the panels list."""
+
+    snapshot: Snapshot
+    now: float
+    sent: Sequence["Sent"] = ()
+    voyage: Sequence["Step"] = ()
 
 
 class Look(NamedTuple):
@@ -15,12 +28,15 @@ class Look(NamedTuple):
     now: float
     roomy: bool = True
     """Whether there is room for two lines a row."""
-    spinner: str = ""
+    tick: int = 0
+    """Counts up while something moves."""
+    calm: bool = False
+    lead: str = ""
 
 
 class Panel(NamedTuple):
     title: str
-    items: Callable[[Snapshot], list[Item]]
+    items: Callable[[Board], list[Item]]
     draw: Callable[[Any, Look], list[Line]]
     """Given an item's value; returns one line, or two if ``roomy``."""
     role: str = "text"

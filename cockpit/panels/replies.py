@@ -2,14 +2,15 @@
 
 import re
 
-from backend.fleet.snapshot import Request, Snapshot
+from backend.fleet.snapshot import Request
 from cockpit.paint.lines import BOLD, Line, quoted, span, spread
-from cockpit.panels.panel import Look, Panel
+from cockpit.panels.panel import Board, Look, Panel
 from cockpit.situation import Item
 from cockpit.wording import age, request_phase
 
 
-def _items(snapshot: Snapshot) -> list[Item]:
+def _items(board: Board) -> list[Item]:
+    snapshot = board.snapshot
     shown = sorted((r for r in snapshot.requests if r.open or r.fresh), key=lambda r: not r.open)
     return [
         Item(r.corr, r.record.task_id if r.record.task_id in snapshot.tasks else "", r)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from backend.fleet.snapshot import Snapshot
 from cockpit.panels import fleet
-from cockpit.panels.panel import Panel
+from cockpit.panels.panel import Board, Panel
 from cockpit.situation import Item
 
 
@@ -16,10 +15,13 @@ class Selection:
         self.item: Item | None = None
         """None once its row has gone. The selection never slides to a neighbour by itself."""
         self.index = 0
+        self.chosen: set[str] = set()
+        """The workers that the next message goes to, if not simply the selected one."""
         self._id = agent
 
-    def update(self, snapshot: Snapshot) -> None:
-        self.items = {panel: panel.items(snapshot) for panel in self.items}
+    def update(self, board: Board) -> None:
+        self.items = {panel: panel.items(board) for panel in self.items}
+        self.chosen &= board.snapshot.tasks.keys()
         if not self.choose(self.panel, self._id) and not self.choose(fleet.PANEL, self.agent):
             self.item = None
 

@@ -1,6 +1,6 @@
 """The panels, stacked. An empty one takes no room."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 from textual import events
 from textual.message import Message
@@ -22,12 +22,13 @@ class Sidebar(Canvas):
             super().__init__()
             self.twice = twice
 
-    def __init__(self, selection: Selection, clock: Callable[[], float]) -> None:
+    def __init__(self, selection: Selection, clock: Callable[[], float], lead: str) -> None:
         super().__init__()
-        self.spinner = ""
+        self.tick = 0
+        self.calm = False
+        self._lead = lead
         self.has_keys = True
         """False while keys go elsewhere: only one frame is ever bright."""
-        self.chosen: Collection[str] = ()
         self._selection = selection
         self._clock = clock
         self._first_shown: dict[Panel, int] = {}
@@ -38,7 +39,7 @@ class Sidebar(Canvas):
         counts = counts or {fleet.PANEL: 0}
         roomy = sum(2 + 2 * count for count in counts.values()) <= height
         steps = {panel: 2 if roomy or panel.always_roomy else 1 for panel in counts}
-        look = Look(width - 4, self._clock(), spinner=self.spinner)
+        look = Look(width - 4, self._clock(), tick=self.tick, calm=self.calm, lead=self._lead)
         lines: list[Line] = []
         self._under = []
         for panel, rows in _heights(counts, steps, height).items():
@@ -57,7 +58,7 @@ class Sidebar(Canvas):
         for item in items[first : first + room]:
             selected = active and item is selection.item
             for n, line in enumerate(panel.draw(item.value, look)):
-                chosen = panel is fleet.PANEL and n == 0 and item.id in self.chosen
+                chosen = panel is fleet.PANEL and n == 0 and item.id in selection.chosen
                 edge = (
                     span("+", "marked", BOLD)
                     if chosen

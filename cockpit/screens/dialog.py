@@ -19,10 +19,7 @@ class _Sheet(Canvas):
     def draw(self, width: int, height: int) -> list[Line]:
         dialog = self.screen
         assert isinstance(dialog, Dialog)
-        body = [(span(" "), *line) for line in dialog.body(width - 4, height - 2)]
-        hints = tuple(part for hint in dialog.hints() for part in _hint(*hint))
-        border = dialog.border()._replace(bottom_left=hints[:-1])
-        return [on(line, "surface") for line in boxed(body, border, width, height)]
+        return dialog.draw(width, height)
 
 
 class Dialog(ModalScreen[Result | None], inherit_bindings=False):
@@ -31,6 +28,16 @@ class Dialog(ModalScreen[Result | None], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.sheet = _Sheet()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        body = [(span(" "), *line) for line in self.body(width - 4, height - 2)]
+        hints = tuple(part for hint in self.hints() for part in _hint(*hint))
+        border = self.border()._replace(bottom_left=hints[:-1])
+        return [on(line, "surface") for line in boxed(body, border, width, height)]
+
+    def room(self) -> tuple[int, int]:
+        width, height = self.app.size
+        return width - 4 * (width >= 100), height - 2
 
     def wanted_size(self, width: int, height: int) -> tuple[int, int]:
         """Return the sheet's size, given the most that it can have."""
@@ -55,20 +62,22 @@ class Dialog(ModalScreen[Result | None], inherit_bindings=False):
     def wheel(self, rows: int) -> None:
         self.press("down" if rows > 0 else "up")
 
+    def fleet_changed(self) -> None:
+        """Called with each new snapshot."""
+
     def close(self, result: Result | None = None) -> None:
-        if self.is_current:
+        if self.is_active:
             self.dismiss(result)
 
     def compose(self) -> ComposeResult:
-        self._size_sheet()
+        self.size_sheet()
         yield self.sheet
 
     def on_resize(self) -> None:
-        self._size_sheet()
+        self.size_sheet()
 
-    def _size_sheet(self) -> None:
-        width, height = self.app.size
-        room = (width - 4 * (width >= 100), height - 2)
+    def size_sheet(self) -> None:
+        room = self.room()
         wanted = map(min, self.wanted_size(*room), room)
         self.sheet.styles.width, self.sheet.styles.height = wanted
 

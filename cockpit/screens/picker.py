@@ -57,6 +57,7 @@ class Picker(Dialog[Value]):
         """``preview`` is called with each choice that the cursor comes to."""
         super().__init__()
         self.typed = ""
+        self.placeholder = "type to filter"
         self.choices = choices
         self.matches = list(choices)
         self.cursor = start
@@ -76,7 +77,7 @@ class Picker(Dialog[Value]):
     def body(self, width: int, height: int) -> Sequence[Line]:
         room = max(1, height - 2)
         self._first = max(min(self._first, self.cursor), self.cursor - room + 1)
-        lines = [query_line(self.typed, width, placeholder="type to filter"), ()]
+        lines = [query_line(self.typed, width, placeholder=self.placeholder), ()]
         for index, choice in enumerate(self.matches[self._first : self._first + room], self._first):
             here = index == self.cursor
             line = (

@@ -1,27 +1,20 @@
 """Copying text to the captain's clipboard, wherever the terminal is."""
 
 import os
-import shutil
-import subprocess
-from contextlib import suppress
+import sys
 
-_LOCAL_TOOLS = {"pbcopy": "", "wl-copy": "WAYLAND_DISPLAY", "xclip -selection clipboard": "DISPLAY"}
+from textual.message_pump import MessagePump
+
+from cockpit.background import in_background
+from cockpit.terminal.desktop import has_desktop, run_tool
 
 
-def copy_with_tools(text: str) -> None:
-    """Cover what OSC 52 does not: tmux ignores it by default, and so does macOS Terminal."""
-    commands = ["tmux load-buffer -w -"] if os.environ.get("TMUX") else []
-    if not os.environ.get("SSH_CONNECTION"):
-        commands += [
-            tool for tool, needs in _LOCAL_TOOLS.items() if not needs or needs in os.environ
-        ]
-    for argv in map(str.split, commands):
-        if shutil.which(argv[0]):
-            with suppress(OSError, subprocess.TimeoutExpired):
-                subprocess.run(
-                    argv,
-                    input=text.encode(errors="replace"),
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    timeout=2,
-                )
+def copy(owner: MessagePump, text: str) -> None:
+    """OSC 52 crosses ssh, but tmux ignores it by default, and so does macOS Terminal."""
+    owner.app.copy_to_clipboard(text)
+    if os.environ.get("TMUX"):
+        in_background(owner, lambda: run_tool(["tmux", "load-buffer", "-w", "-"], text))
+    if has_desktop():
+        on_linux = "wl-copy" if "WAYLAND_DISPLAY" in os.environ else "xclip -selection clipboard"
+        tool = "pbcopy" if sys.platform == "darwin" else on_linux
+        in_background(owner, lambda: run_tool(tool.split(), text))

@@ -8,7 +8,8 @@ when they are not for a pane.
 import asyncio
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any, Protocol, cast
 
 from textual import events
@@ -26,10 +27,11 @@ from cockpit.terminal.tokens import Pasted, Token, Tokenizer
 # the one that tmux speaks.
 _REPORT_MODIFIERS = "\x1b[=5;1u\x1b[>4;1m"
 _STOP_REPORTING_MODIFIERS = "\x1b[>4;0m"
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 
 
 class TakesInput(Protocol):
-    take_input: Callable[[list[Token]], None]
+    def take_input(self, tokens: list[Token]) -> None: ...
 
 
 class TerminalDriver(LinuxDriver):
@@ -46,12 +48,12 @@ class TerminalDriver(LinuxDriver):
             return
         self._started = True
         super().start_application_mode()  # type: ignore[no-untyped-call]
-        self.write(_REPORT_MODIFIERS)
+        self.write(_REPORT_MODIFIERS + _SAVE_TITLE)
         self._loop.add_reader(self.fileno, self._read)
 
     def stop_application_mode(self) -> None:
         self._started = False
-        self.write(_STOP_REPORTING_MODIFIERS)
+        self.write(_STOP_REPORTING_MODIFIERS + _RESTORE_TITLE)
         super().stop_application_mode()
 
     def disable_input(self) -> None:
@@ -83,6 +85,24 @@ class TerminalDriver(LinuxDriver):
 
     def _flush(self) -> None:
         self._take_input(self._tokenizer.flush())
+
+
+@contextmanager
+def terminal_lent(app: App[Any]) -> Iterator[None]:
+    """Let another program have the terminal. After an error, Textual would not take it back."""
+    failure = None
+    with app.suspend():
+        try:
+            yield
+        except Exception as error:
+            failure = error
+    if failure:
+        raise failure
+
+
+def write_to_terminal(app: App[Any], sequence: str) -> None:
+    if app._driver:
+        app._driver.write(sequence)
 
 
 def events_for(token: Token) -> list[Message]:

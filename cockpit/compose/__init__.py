@@ -1,0 +1,1 @@
+"""The composer: every text that the captain writes, and what would become of it."""

@@ -1,0 +1,25 @@
+"""What the footer says: the keys that apply, or where typing goes."""
+
+from backend.fleet.snapshot import FIRST_MATE
+from cockpit.actions import IN_FOOTER
+from cockpit.keymap import Keymap
+from cockpit.paint.lines import BOLD, Line, quoted, span
+from cockpit.pane.route import Route
+from cockpit.panels.footer import Hint
+from cockpit.situation import Situation
+
+
+def hints_for(situation: Situation, keymap: Keymap) -> list[Hint]:
+    usable = (a for a in IN_FOOTER if a.apt(situation) and not a.unavailable(situation))
+    return [Hint(key, a.label, a.id) for a in usable if (key := keymap.shown(a.id))]
+
+
+def route_bar(route: Route, keymap: Keymap) -> tuple[Line, Line, str]:
+    if route.mode == "lost":
+        words = f"The pane of {route.recipient} has gone. Nothing is being typed."
+    elif route.recipient == FIRST_MATE:
+        words = "Typing to the first mate"
+    else:
+        words = f"NOT the first mate: typing to {route.recipient}"
+    stop = (span(keymap.shown("stop_typing"), flags=BOLD), span(" stop typing "))
+    return (span(" "), quoted(words, flags=BOLD)), stop, route.role
