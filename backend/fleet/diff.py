@@ -121,6 +121,9 @@ def _borrow(scratch: Path, git_dir: Path, objects: Path, hashes: str) -> None:
     (scratch / "refs").mkdir()
     (scratch / "objects" / "info").mkdir(parents=True)
     (scratch / "objects" / "info" / "alternates").write_bytes(os.fsencode(objects) + b"\n")
+    (scratch / "info").mkdir()
+    # This outranks the worktree's attributes, which could pass a change off as binary.
+    (scratch / "info" / "attributes").write_text("* !diff !filter\n")
     (scratch / "HEAD").write_text("ref: refs/heads/none\n")
     (scratch / "config").write_text(
         f"[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat={hashes}\n"

@@ -21,6 +21,7 @@ _KIND_OF_VERB = {
 }
 # Progress that holds any of this is more than routine, whatever its verb says.
 _NOT_ROUTINE = re.compile(r"[?？](?!\w)|/pull/\d|corr=|\bcaptain\b|PR ready|\bfailed\b", re.I)
+_STATE_FOLDER = re.compile(r"(?<!\S)/\S{0,1000}/state/")
 _WAKE_TASK = re.compile(r"(?:.*:fm-)?([^/:]+?)(?:\.status|\.turn-ended)?")
 
 
@@ -64,7 +65,8 @@ def wake_entries(wakes: Iterable[Wake]) -> Iterator[Entry]:
     for wake in wakes:
         named = _WAKE_TASK.fullmatch(wake.key[:300]) if wake.kind in ("signal", "stale") else None
         task, at = one_line(named[1]) if named else "", parse_epoch(wake.epoch)
-        yield Entry(f"wake/{wake.epoch}/{wake.seq}", at, task, "wake", one_line(wake.payload), True)
+        text = _STATE_FOLDER.sub("", one_line(wake.payload))
+        yield Entry(f"wake/{wake.epoch}/{wake.seq}", at, task, "wake", text, True)
 
 
 def note_entries(notes: Iterable[Note]) -> Iterator[Entry]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from backend.core.errors import TmuxError
 from backend.core.harnesses import harness_named
 from backend.core.screen.composer import read_composer
-from backend.core.screen.dialog import read_dialog
+from backend.core.screen.dialog import dialog_subject, read_dialog
 from backend.core.screen.footer import shows_busy
 from backend.core.screen.question import read_question
 from backend.core.text import one_line
@@ -70,7 +70,8 @@ def read_screen(frame: Frame, harness: str) -> Glance:
     rows, cursor_y = frame.rows, frame.cursor_y
     # First, because a harness may leave its spinner on screen above a dialog.
     if dialog := read_dialog(rows, cursor_y, harness):
-        return Glance(False, "dialog", dialog[:_MAX_WORDS_CHARS])
+        words = f"{dialog} {dialog_subject(rows, dialog)}".rstrip()
+        return Glance(False, "dialog", words[:_MAX_WORDS_CHARS])
     busy = shows_busy(rows, [harness_named(harness)])
     composer = None if busy else read_composer(rows, cursor_y, harness)
     if composer and composer.draft:

@@ -143,7 +143,7 @@ def _charter(home: Home) -> Iterator[Finding]:
     elif words:
         yield Finding(OK, "charter", f"{CHARTER} has {words:,} words")
     elif home.own:
-        fix = f"write the shipped one with cockpit charter > {home.root / CHARTER}"
+        fix = f"run cockpit init in a scratch folder, and copy its {CHARTER} to {home.root}"
         yield Finding(WRONG, "charter", f"{CHARTER} is missing or empty", fix)
 
 

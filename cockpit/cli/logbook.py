@@ -34,7 +34,7 @@ class Logbook:
         return [
             Entry(f"message/{o.id}", o.at, o.recipient, "message", f"{one_line(o.text)}{doubt}")
             for o in all_orders(self._home)
-            if o.kind in SPOKEN_KINDS
+            if o.kind in SPOKEN_KINDS and not o.agent
             for doubt in ["" if o.receipt.delivered else f" ({o.receipt.state})"]
         ]
 

@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _REVERSE_VIDEO = re.compile(r"\x1b\[(?:\d+;)?7m")
-_MODE_ROW = ("Build · ", "Plan · ")
+_MODE_ROW = ("Build · ", "Plan · ", "Build  ", "Plan  ")
 _MAX_RULED_ROWS = 8
 
 

@@ -41,6 +41,19 @@ def read_dialog(rows: Sequence[str], cursor_y: int, harness_name: str) -> str:
     return one_line(_question(lines, sign[0]))
 
 
+def dialog_subject(rows: Sequence[str], question: str) -> str:
+    """Return what a dialog is about, where its question is the same for every command."""
+    lines = [one_line(without_styles(row).strip().strip("│┃║|")) for row in rows]
+    lines = [line for line in lines if line][-_ROWS_SEARCHED:]
+    if question not in lines:
+        return ""
+    asked = len(lines) - 1 - lines[::-1].index(question)
+    if command := next((line for line in lines[asked + 1 :] if line.startswith("$ ")), ""):
+        return command
+    tops = [y for y in range(asked) if lines[y][0] in EDGES]
+    return ": ".join(lines[tops[-1] + 1 : asked][:2]) if tops and "proceed" in question else ""
+
+
 def _menu(lines: dict[int, str]) -> list[int]:
     """Return the rows of the lowest list of options in which exactly one is pointed at."""
     options: list[int] = []

@@ -24,7 +24,7 @@ _OPENING = re.compile(
 )
 _HOOK_OUTPUT = re.compile(
     rf"(?P<lead>\s*[{RESULT_GLYPHS}]\s+|[{INPUT_GLYPHS}]\s|)"
-    r"(?:Stop hook [a-z ]{1,30}: |\[[^\]]{1,200}\]: )*firstmate watcher wake - "
+    r"(?:Stop hook [\w \"]{1,50}: |\[[^\]]{1,200}\]: )*firstmate watcher wake - "
 )
 # What starts something else: a reply, a tool's result, a frame, or a message that must be seen.
 _ANOTHER = re.compile(

@@ -14,7 +14,7 @@ _CLOSING_PARAGRAPHS = 2
 
 # What harnesses print between a reply and the composer: how long it took, and hints.
 _FURNITURE = re.compile(
-    r"[✻✽✶✳✢※▣*─] .*\d+(\.\d+)?m?[smh]\b.*|\W*Tip: .*|\? for shortcuts.*|\s{24,}\S.*|[\s─━▄▀]+"
+    r"[✻✽✶✳✢※*─] .*\d[smh]\b.*|\s*▣ .*|\W*Tip: .*|\? for shortcuts.*|\s{24,}\S.*|[\s─━▄▀]+"
 )
 _TOOL_CALL = re.compile(r"[A-Z]\w*\(|(Ran|Edited|Explored|Called|Added|Updated Plan)\b.*")
 _BACKGROUND = re.compile(r"\x1b\[(?:[0-9;]*;)?(48;[25];[0-9;]+|4[0-79]|10[0-7]|0?)m")
@@ -29,9 +29,13 @@ _REQUEST = re.compile(
     r"\bplease (confirm|advise|choose|pick|decide|approve|clarify|provide|specify|tell|reply|share)"
     r"|\b(let me know|tell me) (which|whether|how you|what you|when|once|if (I|you want me) )"
     r"|\b(need|needs|await|awaiting|waiting (for|on)|until I have) (your|the captain's) "
-    r"|\bI need you to\b|\byour call\b|\bsay the word\b|^reply (with )?\W?\w+\W? (to|and|or)\b",
+    r"|\bI need you to\b|\byour call\b|\bsay the word\b|\b(hold|wait)\b.*\buntil you\b"
+    r"|(^|^if [^,]*, )(confirm|pick|choose|say|reply) ",
     re.IGNORECASE,
 )
+_WAITS = re.compile(r"^if (so|not|yes|no)\b|\bI('ve| have|'ll| will) (paus|stop|wait|hold)", re.I)
+# Words that a program shows, or questions that a document answers.
+_REPORTED = re.compile(r"\b(reads|shows|says|prints|covers|answers)\b[^:.?]{0,80}:(\s|$)")
 _COURTESY = re.compile(
     r"\b(anything|something|what) else\b|\bhow (can|may) I (help|assist)|\bwhat can I (do|help)"
     r"|\bwhat (would you like|shall we|should we|do you want)( me)?( to)? (work on|build|tackle)"
@@ -43,28 +47,28 @@ _COURTESY = re.compile(
 def read_question(rows: Sequence[str], composer_top: int) -> str:
     """Return the question that ends the last reply, or empty. ``rows`` keep their colours."""
     paragraphs = _last_reply(rows, composer_top)
-    prose = 0
-    for paragraph in reversed(paragraphs):
-        listed = bool(_LIST_ITEM.match(paragraph))
-        if question := _asked_in(paragraph, closing=not prose):
+    prose = [n for n, paragraph in enumerate(paragraphs) if not _LIST_ITEM.match(paragraph)]
+    first = prose[-_CLOSING_PARAGRAPHS] if len(prose) >= _CLOSING_PARAGRAPHS else 0
+    waits = bool(paragraphs and _WAITS.search(paragraphs[-1]))
+    for n in reversed(range(first, len(paragraphs))):
+        lead = paragraphs[max((p for p in prose if p <= n), default=n)]
+        if n not in prose and lead.endswith(":") and _REPORTED.search(lead):
+            continue
+        if question := _asked_in(paragraphs[n], not prose or n >= prose[-1], waits):
             return question[:_MAX_CHARS]
-        prose += not listed
-        if prose == _CLOSING_PARAGRAPHS:
-            break
     return ""
 
 
-def _asked_in(paragraph: str, closing: bool) -> str:
-    """A question that more prose follows may be rhetorical, so it must address the reader."""
+def _asked_in(paragraph: str, closing: bool, waits: bool) -> str:
+    """A question that more prose follows may be rhetorical, unless it addresses the reader."""
     sentences = [sentence for sentence in _SENTENCE_END.split(paragraph) if sentence]
     request = ""
     for place, sentence in enumerate(reversed(sentences)):
         own_words = _QUOTED.sub("x", sentence)
-        if _COURTESY.search(own_words):
+        if _COURTESY.search(own_words) or _REPORTED.search(own_words):
             continue
-        if _QUESTION.search(own_words) and (
-            (closing and not place) or _ADDRESSED.search(own_words)
-        ):
+        meant = waits or (closing and not place) or _ADDRESSED.search(own_words)
+        if meant and _QUESTION.search(own_words):
             return sentence
         if _REQUEST.search(own_words):
             request = request or sentence
