@@ -42,7 +42,8 @@ def read_text(path: Path) -> str | None:
         raise Unreadable(path, why(error)) from error
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Unreadable(path, "is UTF-16; save it as UTF-8")
-    return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    line_end = "\r\n" if b"\n" in data else "\r"
+    return data.decode(errors="replace").removeprefix("\ufeff").replace(line_end, "\n")
 
 
 def first_line(path: Path) -> str:

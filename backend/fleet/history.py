@@ -39,7 +39,9 @@ def stream_log(
     ``extra`` adds what the files do not hold: the outbox's messages, and the wakes in a
     snapshot's timeline, which leave the queue once they are acknowledged.
     """
-    stamped = rules_of(home).stamped
+    stamped = False
+    with suppress(Unreadable):
+        stamped = rules_of(home).stamped
     tasks = [id_ for id_ in logged_tasks(home) if task in (None, id_)]
     window = budget and max(budget // max(1, len(tasks)), 4 << 10)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from backend.core.errors import Unreadable
-from backend.core.files import list_names, modified
+from backend.core.files import list_names, modified, read_text
 from backend.fleet.cache import FileCache
 from backend.home.busy import Verdict, busy_verdict
 from backend.home.capabilities import Rules, rules_of
@@ -16,6 +16,7 @@ from backend.home.meta import Meta, parse_meta
 from backend.home.paths import TASK_ID, Home
 from backend.home.replies import CORR, PendingReply, parse_reply, replies_dir
 from backend.home.status import StatusLog, StatusReader
+from backend.home.supervision import session_lock
 
 _SUFFIXES = ("meta", "status", "busy-state", "busy-gen")
 # In a remote secondmate's home this log is its line to its parent, not a task.
@@ -71,6 +72,7 @@ class Records:
             for corr in (listed | self.replies.keys()) - (settled & listed):
                 self._read_reply(corr)
         self._read_notes()
+        self.cache.parsed(session_lock(home), str)  # The survey reads it, but lists no problems.
 
     def update(self, paths: Collection[str]) -> None:
         """Read the files that are known to have changed."""
@@ -90,6 +92,9 @@ class Records:
         with self.cache.reporting(inbox_dir(self.home)):
             if (notes := read_notes(self.home)) != self.notes:
                 self.notes = notes
+            for note in notes:
+                if not note.handled:  # ``read_notes`` lists one that it cannot read as a note.
+                    read_text(inbox_dir(self.home) / f"{note.id}.note")
 
     def _probe_rules(self) -> None:
         # Firstmate updates itself in place, and git replaces files, which touches their folder.

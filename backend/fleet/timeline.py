@@ -25,7 +25,7 @@ MAX_TEXT_CHARS = 2000
 """``whole_log`` has the rest of a longer line."""
 
 _READ_BYTES = 512 << 10
-"""Shared among the logs at each look."""
+"""Of what a log has gained since the last look. At the first, the logs share it."""
 _MIN_READ_BYTES = 2 << 10
 _LIVE_SECONDS = 10
 """A line that came between two looks this close together is known to have come then."""
@@ -116,7 +116,7 @@ class Timeline:
             tail = Tail(records.home.task_file(task_id, "status")) if first else logs[task_id][1]
             logs[task_id] = log, tail
             with suppress(Unreadable):  # The records list it as a problem.
-                tail.look(max(_MIN_READ_BYTES, _READ_BYTES // len(changed)))
+                tail.look(max(_MIN_READ_BYTES, _READ_BYTES // (len(changed) if first else 1)))
                 if tail.rewritten or (first and live):
                     self._forget(f"status/{task_id}/")
                 # A log that was moved into place, or rewritten, holds lines of any age.

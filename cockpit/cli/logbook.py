@@ -12,6 +12,7 @@ from backend.fleet.entries import entry_text, entry_time
 from backend.fleet.follow import Follower
 from backend.fleet.history import logged_tasks, stream_log
 from backend.fleet.snapshot import FIRST_MATE, Entry
+from backend.fleet.timeline import MAX_ENTRIES
 from backend.home.meta import task_ids
 from backend.home.paths import Home
 from backend.send.journal import all_orders
@@ -27,6 +28,7 @@ _GREY_KINDS = ("outcome", "escalation", "latch", "wake", "gap")
 class Logbook:
     def __init__(self, home: Home, name: str | None, *, calm: bool) -> None:
         self._home, self._calm, self._ink = home, calm, Ink()
+        self._printed: deque[str] = deque(maxlen=MAX_ENTRIES)
         self.task = None if name is None else _task_named(home, name)
 
     def messages(self) -> list[Entry]:
@@ -50,8 +52,9 @@ class Logbook:
                 entries = [*snapshot.timeline, *self.messages()]
                 if known is None:
                     self.show(lines)
+                    ahead = set(self._printed)  # The files may have been ahead of the snapshot.
                 else:
-                    fresh = (entry for entry in entries if entry.id not in known)
+                    fresh = (e for e in entries if e.id not in known and e.id not in ahead)
                     self._print(entry for entry in fresh if self.task in (None, entry.task))
                 known = {entry.id for entry in entries}
                 sys.stdout.flush()
@@ -70,6 +73,7 @@ class Logbook:
 
     def _print(self, entries: Iterable[Entry]) -> None:
         for entry in _folded(entries) if self._calm else entries:
+            self._printed.append(entry.id)
             grey = entry.operational or entry.kind in _GREY_KINDS
             head, colon, rest = (entry_text(entry) if entry.kind else entry.text).partition(": ")
             mark = CONDITIONS.get(entry.kind)

@@ -47,9 +47,10 @@ def short_line(snapshot: Snapshot) -> str:
     if awake := attention.awake(snapshot.needs):
         facts[0] += f" ({_briefly(awake[0])})"
     line = " · ".join(["WATCHER DOWN"] * snapshot.watcher.down + facts)
-    line = line.translate(TO_ASCII) if load_settings().ascii else line
     # tmux expands what a status command prints, and all of its syntax starts with this.
-    return line.replace("#", "" if line.isascii() else "♯")
+    if load_settings().ascii:
+        return line.translate(TO_ASCII).replace("#", "")
+    return line.replace("#", "♯")
 
 
 def _briefly(need: Need) -> str:
