@@ -24,6 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     note.set_defaults(action=_note)
     status = actions.add_parser("status", help="show each note's state and reply")
     status.set_defaults(action=_status)
+    say = actions.add_parser("say", help="transcribe a recording, or the microphone, as a note")
+    say.add_argument(
+        "file", metavar="WAV", nargs="?", help="any audio file, or - for standard input"
+    )
+    say.set_defaults(action=_say)
+    ask = actions.add_parser(
+        "ask", help="ask a model a side question; the first mate never sees it"
+    )
+    ask.add_argument("text", metavar="QUESTION", nargs="+", help=_TEXT)
+    ask.set_defaults(action=_ask)
     pending = actions.add_parser("list", help="first mate: print the pending notes in full")
     pending.set_defaults(action=_list)
     ack = actions.add_parser("ack", help="first mate: mark notes as picked up")
@@ -40,11 +50,50 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _note(home: Home, args: argparse.Namespace) -> int:
+    _refuse_agents()
+    order = orders.note(given_text(args.text), args.request_id)
+    return _report(Outbox(home, default_tmux()).deliver(order))
+
+
+def _say(home: Home, args: argparse.Namespace) -> int:
+    from backend.extras.voice.dictation import dictate
+    from cockpit.cli.commands.voice import show_progress
+
+    _refuse_agents()
+    source = args.file or (_record if sys.stdin.isatty() else "-")
+    order = dictate(home, default_tmux(), source, show_progress)
+    code = _report(order)
+    print(order.text)
+    return code
+
+
+def _record() -> bytes:
+    from backend.extras.tables import voice_settings
+    from backend.extras.voice.devices import Microphone
+    from backend.extras.voice.wav import wav_bytes
+    from cockpit.cli.commands.voice import pressed_enter
+
+    microphone, blocks = Microphone(voice_settings().microphone), list[bytes]()
+    rate = microphone.open(blocks.append)
+    try:
+        pressed_enter("listening; Enter to finish, ctrl+c to drop it")
+    finally:
+        microphone.close()
+    return wav_bytes(b"".join(blocks), rate)
+
+
+def _ask(home: Home, args: argparse.Namespace) -> None:
+    from backend.extras.ask import ask
+
+    print(ask(home, given_text(args.text)))
+
+
+def _refuse_agents() -> None:
     if speaking_agent():
         raise CockpitError("the inbox is for the captain's own words; use your status log")
-    order = Outbox(home, default_tmux()).deliver(
-        orders.note(given_text(args.text), args.request_id)
-    )
+
+
+def _report(order: orders.Order) -> int:
     if order.receipt.delivered:
         print(plain(f"queued {order.note_id}"))
     else:
