@@ -75,9 +75,10 @@ def run(args: argparse.Namespace) -> int:
 
 def clean_up(home: Home, task_id: str, confirmed: Sequence[str] = ()) -> str:
     from backend.crew.cleanup import cleanup_task
+    from backend.extras.duties import cleanup_blockers
     from backend.tmux.runner import default_tmux
 
-    cleanup_task(home, default_tmux(), task_id, blockers=(), confirmed=confirmed)
+    cleanup_task(home, default_tmux(), task_id, blockers=cleanup_blockers(), confirmed=confirmed)
     return _told(home, f"{'discarded' if confirmed else 'cleaned up'} {task_id}")
 
 
