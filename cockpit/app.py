@@ -39,7 +39,7 @@ class CockpitApp(App[None], inherit_bindings=False):
         super().__init__()
         self._options = options
         self.deck = Deck(options, source, task or FIRST_MATE)
-        self._keyboard = Keyboard(self, self._take_directly)
+        self._keyboard = Keyboard(self, options.keymap, self._take_directly)
         self.use_theme(options.theme)
 
     def take_input(self, tokens: list[Token]) -> None:

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Region
 from textual.screen import Screen
+from textual.strip import Strip
 
 from backend.core.errors import CockpitError
 from backend.fleet.snapshot import FIRST_MATE, Snapshot
@@ -83,6 +85,10 @@ class Deck(Screen[None], inherit_bindings=False):
         yield self.sidebar
         yield Vertical(self.pane, self.log_panel, id="main")
         yield self.footer
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Panels cover every cell, so nothing is drawn behind them."""
+        return []
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(_TICK_SECONDS, self._tick, pause=True)

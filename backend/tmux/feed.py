@@ -5,15 +5,18 @@ import select
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from backend.core.errors import TmuxError
 from backend.tmux.capture import Frame, capture
+from backend.tmux.film import FRAMES, Film
 from backend.tmux.panes import PaneRef
 from backend.tmux.runner import Standby, Tmux
 from backend.tmux.tap import Tap
 
-FRAME_SECONDS = 1 / 30
+FRAME_SECONDS = 0.028
+_STREAMING_FRAMES = 4
+_TYPING_SECONDS = 0.3
 _ECHO_WINDOW_SECONDS = 0.05
 """For this long after a key, the pane is captured as soon as it prints."""
 _ECHO_FRAME_SECONDS = 0.003
@@ -34,6 +37,8 @@ class Feed:
         self._wanted: PaneRef | None = None
         self._key_at = float("-inf")
         self._closed = False
+        self._last: Frame | TmuxError | None = None
+        self._changed_at = 0.0
         self._wake_reader, self._wake_writer = os.pipe()
         os.set_blocking(self._wake_writer, False)
         self._standby = Standby(tmux)
@@ -71,25 +76,23 @@ class Feed:
         self._standby.dismiss()
 
     def _follow(self, pane: PaneRef) -> None:
-        last: Frame | TmuxError | None = None
-        changed_at = time.monotonic()
-        captured_at, tap_at, printed = float("-inf"), changed_at + _TAP_AFTER_SECONDS, True
+        self._last, self._changed_at = None, time.monotonic()
+        captured_at, tap_at = float("-inf"), self._changed_at + _TAP_AFTER_SECONDS
+        printed, streak = True, 0
         while self._wanted == pane and not self._closed:
             now = time.monotonic()
-            due = captured_at + self._interval(now, changed_at, printed, last)
+            due = captured_at + self._interval(now, printed)
             if now < due:
-                if isinstance(last, Frame):
+                if isinstance(self._last, Frame):
                     self._standby.prepare()
                 printed |= self._wait(due - now)
                 continue
-            captured_at, printed = now, False
+            steady, captured_at, printed = now - captured_at < 2 * FRAME_SECONDS, now, False
             try:
                 frame: Frame | TmuxError = capture(self._standby.take(), pane)
             except TmuxError as error:
                 frame = error
-            if frame != last:
-                changed_at, last = now, frame
-                self._deliver(pane, frame)
+            streak = streak + 1 if self._show(pane, frame) and steady else 0
             if now >= tap_at and not (self._tap and self._tap.connected):
                 self._drop_tap()
                 if isinstance(frame, Frame) and not frame.piped:
@@ -98,9 +101,34 @@ class Feed:
                         self._tap = Tap(self._tmux, pane)
             # Give the app the processor to draw this frame before the next client is started.
             printed |= self._wait(_ECHO_FRAME_SECONDS / 2)
+            if streak >= _STREAMING_FRAMES and now - self._key_at > _TYPING_SECONDS:
+                with suppress(TmuxError):  # The next capture meets it too, and reports it.
+                    while self._film(pane):
+                        pass
+                printed, streak = True, 0
 
-    def _interval(self, now: float, changed_at: float, printed: bool, last: object) -> float:
-        if isinstance(last, TmuxError):
+    def _show(self, pane: PaneRef, frame: Frame | TmuxError) -> bool:
+        changed = frame != self._last
+        if changed:
+            self._last, self._changed_at = frame, time.monotonic()
+            self._deliver(pane, frame)
+        return changed
+
+    def _film(self, pane: PaneRef) -> bool:
+        """Follow a pane that prints without pause. Return whether it still does, undisturbed."""
+        changes = 0
+        with closing(Film(self._standby.take(), pane, FRAME_SECONDS)) as film:
+            self._standby.prepare()
+            while not film.ended:
+                sources: list[int | Film] = [self._wake_reader, film]
+                if select.select(sources, [], [], _RECHECK_SECONDS)[0] != [film]:
+                    return False
+                if frame := film.read():
+                    changes += self._show(pane, frame)
+        return changes > FRAMES // 2
+
+    def _interval(self, now: float, printed: bool) -> float:
+        if isinstance(self._last, TmuxError):
             return _RECHECK_SECONDS / 2
         tapped = self._tap and self._tap.connected
         if tapped and not printed:
@@ -109,7 +137,7 @@ class Feed:
             return _ECHO_FRAME_SECONDS
         if printed:
             return FRAME_SECONDS
-        quiet = now - max(changed_at, self._key_at)
+        quiet = now - max(self._changed_at, self._key_at)
         return min(max(FRAME_SECONDS, quiet / 4), _SLOWEST_POLL_SECONDS)
 
     def _wait(self, seconds: float | None) -> bool:

@@ -7,6 +7,7 @@ that is started ahead of time and waits in ``source-file -`` is nearly as quick.
 import os
 import shutil
 import subprocess
+import threading
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -87,9 +88,17 @@ class Client:
         with suppress(BrokenPipeError):
             os.write(self._process.stdin.fileno(), f"{script}\n".encode())
 
-    def cancel(self) -> None:
-        """End the client. Nothing that it was given runs."""
-        _end(self._process)
+    def begin(self, script: str) -> int:
+        """Start a short script, and return the descriptor that its output comes on."""
+        assert self._process.stdin and self._process.stdout
+        self.leave(script)
+        self._process.stdin.close()
+        self._process.stdin = None
+        return self._process.stdout.fileno()
+
+    def let_finish(self) -> None:
+        """Let it end by itself: the server never frees a client that is killed mid-script."""
+        threading.Thread(target=self._process.communicate, name="client", daemon=True).start()
 
 
 class Standby:
@@ -113,7 +122,7 @@ class Standby:
     def dismiss(self) -> None:
         """End the waiting client, which would keep a server with no sessions from exiting."""
         if self._client:
-            self._client.cancel()
+            self._client.let_finish()
             self._client = None
 
 

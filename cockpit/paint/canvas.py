@@ -1,5 +1,6 @@
 """A widget that draws its own lines, and repaints only those that differ."""
 
+from collections.abc import Iterable
 from typing import Protocol, cast
 
 from textual.geometry import Region
@@ -39,38 +40,43 @@ class Canvas(Widget, inherit_bindings=False):
     def redraw(self) -> None:
         """Draw again after a change of state."""
         width, height = self.size
-        if self._drawn_for != (self.size, self._painter):
+        if self._drawn_for != (self.size, self.painter):
             self.refresh()
-        elif changed := self._replace(self._draw(width, height)):
-            self.refresh(*_runs(changed, width))
+            return
+        lines = self._draw(width, height)
+        if rows := self.rows_to_draw(
+            [y for y, old in enumerate(self.lines) if old != lines[y]], lines
+        ):
+            self._replace(lines, rows)
+            self.refresh(*_runs(rows, width))
+
+    def rows_to_draw(self, changed: list[int], lines: list[Line]) -> list[int]:
+        return changed
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Overriding this, not render_line, skips a second layer of styling and caches.
-        if self._drawn_for != (self.size, self._painter):
-            self._drawn_for = (self.size, self._painter)
+        if self._drawn_for != (self.size, self.painter):
+            self._drawn_for = (self.size, self.painter)
             width, height = self.size
             self.lines, self._strips = [()] * height, [Strip.blank(width)] * height
-            self._replace(self._draw(width, height))
+            self._replace(self._draw(width, height), range(height))
         strips = self._strips[crop.y : crop.bottom]
         if crop.width < self.size.width:
             return [strip.crop(crop.x, crop.right) for strip in strips]
         return strips
 
     @property
-    def _painter(self) -> Painter:
+    def painter(self) -> Painter:
         return cast(HasPainter, self.app).painter
 
     def _draw(self, width: int, height: int) -> list[Line]:
         lines = self.draw(width, height)[:height] if width and height else []
         return lines + [fitted((), width)] * (height - len(lines))
 
-    def _replace(self, lines: list[Line]) -> list[int]:
-        changed = [y for y, line in enumerate(lines) if line != self.lines[y]]
-        strip, width = self._painter.strip, self.size.width
-        for y in changed:
-            self._strips[y] = strip(lines[y], width)
-        self.lines = lines
-        return changed
+    def _replace(self, lines: list[Line], rows: Iterable[int]) -> None:
+        strip, width = self.painter.strip, self.size.width
+        for y in rows:
+            self.lines[y], self._strips[y] = lines[y], strip(lines[y], width)
 
 
 def _runs(rows: list[int], width: int) -> list[Region]:

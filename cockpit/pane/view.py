@@ -19,12 +19,16 @@ from cockpit.paint.box import boxed
 from cockpit.paint.canvas import Asked, Canvas
 from cockpit.paint.lines import Line, cut, joined, span
 from cockpit.pane.cards import KeyOf, card_lines, heading_lines
+from cockpit.pane.rations import Rations
 from cockpit.pane.route import Route, frame_border
 from cockpit.pane.viewport import Viewport
 from cockpit.situation import Situation
+from cockpit.terminal.driver import place_cursor
+from cockpit.terminal.link import LINK
 
 MAX_HISTORY_ROWS = 100_000
 _WHEEL_ROWS = 3
+_CATCH_UP_SECONDS = 0.025
 _REMEMBERED_PANES = 64
 
 
@@ -46,7 +50,8 @@ class PaneView(Canvas):
         self.feed = Feed(tmux, self._arrived)
         self._tmux, self._clock, self._key_of = tmux, clock, key_of
         self._situation, self._route = Situation(), Route()
-        self._stale = False
+        self._stale = self._catching_up = False
+        self._rations = Rations()
         self._heading_rows = 0
         self._scroll_when_loaded: int | None = None
         self._pressed_at: Offset | None = None
@@ -71,15 +76,35 @@ class PaneView(Canvas):
         situation, (columns, rows) = self._situation, self.inner_size
         border = frame_border(situation, self._route, width, self._clock())
         if self.pane is None:
+            place_cursor(self.app, None)
             return boxed(card_lines(situation, columns, rows, self._key_of), border, width, height)
         typing = self._route.mode == "direct"
         heading = [] if typing else heading_lines(situation, columns, max(1, rows // 5))
         self._heading_rows = len(heading)
-        body = self.viewport.draw(columns, max(1, rows - len(heading)))
-        if typing and self.viewport.cursor:  # Input methods open their windows here.
-            self.app.cursor_position = self.region.offset + self.viewport.cursor + (1, 1)
+        # The real cursor says that keys go there, so a pane that is only viewed gets a drawn one.
+        body = self.viewport.draw(columns, max(1, rows - len(heading)), with_cursor=not typing)
+        cursor = self.viewport.cursor if typing and self.viewport.cursor_visible else None
+        place_cursor(self.app, self.region.offset + cursor + (1, 1) if cursor else None)
         lines = [*(cut(line, 0, columns) for line in heading), *body]
         return boxed(lines, border._replace(bottom_right=self._cues()), width, height)
+
+    def rows_to_draw(self, changed: list[int], lines: list[Line]) -> list[int]:
+        strip, width, cursor = self.painter.strip, self.size.width, self.viewport.cursor
+        rows = self._rations.choose(
+            changed,
+            lines,
+            LINK.allowance(),
+            lambda y: len(strip(lines[y], width).data),
+            1 + self._heading_rows + cursor[1] if cursor else 0,
+        )
+        if self._rations.owed and not self._catching_up:
+            self._catching_up = True
+            self.set_timer(_CATCH_UP_SECONDS, self._catch_up)
+        return rows
+
+    def _catch_up(self) -> None:
+        self._catching_up = False
+        self.redraw()
 
     def _cues(self) -> Line:
         """Say what is not in view, and whether what is in view is live."""

@@ -35,6 +35,10 @@ class Viewport:
         return self._page
 
     @property
+    def cursor_visible(self) -> bool:
+        return bool(self.page and self.page.frame.cursor_visible)
+
+    @property
     def rows_above(self) -> int:
         return self._top if self.shown else 0
 
@@ -47,7 +51,7 @@ class Viewport:
         whole = page.pieces(row)[-1:] == (piece,)
         return max(0, page.last_row - row + (not whole))
 
-    def draw(self, width: int, height: int) -> list[Line]:
+    def draw(self, width: int, height: int, *, with_cursor: bool = True) -> list[Line]:
         self._size = (width, height)
         page = self.page
         if page is None:
@@ -60,7 +64,7 @@ class Viewport:
         self.cursor = self._find_cursor(page.frame, width)
         if self.selection:
             return [self._highlighted(*pair, width) for pair in zip(lines, self.shown, strict=True)]
-        if self.cursor and page.frame.cursor_visible:
+        if self.cursor and self.cursor_visible and with_cursor:
             x, y = self.cursor
             lines[y] = _with_cursor(fitted(lines[y], width), x)
         return lines

@@ -1,5 +1,7 @@
 """Fleet: the first mate, then every task."""
 
+import re
+
 from backend.fleet.condition import Condition, condition_of, first_mate_condition
 from backend.fleet.snapshot import FIRST_MATE, FirstMate, Task
 from cockpit.paint.glyphs import SPINNER
@@ -43,7 +45,9 @@ def _draw_task(task: Task, look: Look) -> list[Line]:
         mark = f"{SPINNER[look.tick % len(SPINNER)]}  "
     name = (span(mark, role, BOLD), quoted(task.id, "text", BOLD))
     state = (span(word, role), span(f"{age(task.changed, look.now):>4}", "muted"))
-    note = (quoted(latest_note(task) or "nothing reported yet", "muted"),)
+    said = task.glance.words if task.glance and condition.word == task.glance.need else ""
+    said = said or latest_note(task) or "nothing reported yet"
+    note = (quoted(re.sub(r"https?://\S+/(?=[^/\s]+/pull/)", "", said[:500]), "muted"),)
     pr = (span(pr_label(task.pr_url), "success"),) if task.pr_url else ()
     below = (*under, *joined([_caveat(task, condition), note]))
     return [spread(name, state, look.width), spread(below, pr, look.width)]

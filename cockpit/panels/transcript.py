@@ -20,7 +20,7 @@ _VERBS = {
     "blocked": ("is blocked", "danger"),
     "failed": ("failed", "danger"),
     "done": ("is done", "success"),
-    "resolved": ("answered", "success"),
+    "resolved": ("resolved", "success"),
     "paused": ("paused", "muted"),
     "held": ("is held", "attention"),
     "reply": ("replies", "success"),
@@ -93,7 +93,7 @@ def _words(entry: Entry) -> Line:
     if entry.kind == "message":
         _, word, role = RECEIPTS[entry.key]
         to = (span("you → ", "marked"), quoted(entry.task, "marked", BOLD))
-        return (*to, span(f" {word} ", role), said)
+        return (*to, span(f" ({word}) ", role), said)
     verb, role = _VERBS.get(entry.kind, ("", ""))
     name = quoted(entry.task, "muted" if entry.operational else "text", BOLD)
     return (name, *([span(f" {verb}:", role)] if verb else []), span(" "), said)

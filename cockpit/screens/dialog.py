@@ -37,7 +37,7 @@ class Dialog(ModalScreen[Result | None], inherit_bindings=False):
 
     def room(self) -> tuple[int, int]:
         width, height = self.app.size
-        return width - 4 * (width >= 100), height - 2
+        return width, height - 2
 
     def wanted_size(self, width: int, height: int) -> tuple[int, int]:
         """Return the sheet's size, given the most that it can have."""

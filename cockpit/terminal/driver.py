@@ -7,7 +7,7 @@ when they are not for a pane.
 
 import asyncio
 import os
-import sys
+import select
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, Protocol, cast
@@ -16,17 +16,21 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
+from textual.geometry import Offset
 from textual.keys import _character_to_key, key_to_character
 from textual.message import Message
 
 from backend.tmux.keystrokes import Keystroke, decode_key
-from cockpit.terminal.output import Output
+from cockpit.terminal.link import ANSWER, LINK
+from cockpit.terminal.output import HIDE_CURSOR, Output
 from cockpit.terminal.tokens import Pasted, Token, Tokenizer
 
 # Kitty's protocol, for ambiguous keys only and with their shifted forms; then xterm's, which is
 # the one that tmux speaks.
 _REPORT_MODIFIERS = "\x1b[=5;1u\x1b[>4;1m"
 _STOP_REPORTING_MODIFIERS = "\x1b[>4;0m"
+_STDOUT = 1
+_ANSWER_SECONDS = 1.0
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 
 
@@ -37,7 +41,8 @@ class TakesInput(Protocol):
 class TerminalDriver(LinuxDriver):
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
-        self._file = cast(IO[str], Output(sys.__stdout__.fileno()))  # type: ignore[assignment,union-attr]
+        self.output = Output(_STDOUT)
+        self._file = cast(IO[str], self.output)  # type: ignore[assignment]
         self._take_input = cast(TakesInput, app).take_input
         self._tokenizer = Tokenizer()
         self._flush_timer: asyncio.TimerHandle | None = None
@@ -50,6 +55,7 @@ class TerminalDriver(LinuxDriver):
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self.write(_REPORT_MODIFIERS + _SAVE_TITLE)
         self._loop.add_reader(self.fileno, self._read)
+        LINK.listening = True
 
     def stop_application_mode(self) -> None:
         self._started = False
@@ -58,6 +64,10 @@ class TerminalDriver(LinuxDriver):
 
     def disable_input(self) -> None:
         self._loop.remove_reader(self.fileno)
+        LINK.listening = False
+        if LINK.awaits_answer:  # Textual discards what has arrived, so let the answer arrive.
+            select.select([self.fileno], [], [], _ANSWER_SECONDS)
+        LINK.forget_query()
         super().disable_input()
 
     def run_input_thread(self) -> None:
@@ -79,7 +89,11 @@ class TerminalDriver(LinuxDriver):
             return
         if self._flush_timer:
             self._flush_timer.cancel()
-        self._take_input(self._tokenizer.feed(data))
+        tokens = self._tokenizer.feed(data)
+        if ANSWER in tokens:
+            LINK.answered()
+        if keys := [token for token in tokens if token != ANSWER]:
+            self._take_input(keys)
         if (patience := self._tokenizer.patience) is not None:
             self._flush_timer = self._loop.call_later(patience, self._flush)
 
@@ -103,6 +117,19 @@ def terminal_lent(app: App[Any]) -> Iterator[None]:
 def write_to_terminal(app: App[Any], sequence: str) -> None:
     if app._driver:
         app._driver.write(sequence)
+
+
+def place_cursor(app: App[Any], at: Offset | None) -> None:
+    """Show the terminal's own cursor, where input methods open their windows too; or hide it."""
+    driver = app._driver
+    if not isinstance(driver, TerminalDriver):
+        return
+    if at is not None and not (driver.output.cursor_shown and at == app.cursor_position):
+        driver.output.cursor_shown, app.cursor_position = True, at
+        driver.write(f"\x1b[{at.y + 1};{at.x + 1}H")
+    elif at is None and driver.output.cursor_shown:
+        driver.output.cursor_shown = False
+        driver.write(HIDE_CURSOR)
 
 
 def events_for(token: Token) -> list[Message]:

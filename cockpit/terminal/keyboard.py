@@ -14,6 +14,8 @@ from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
 
+from backend.tmux.keystrokes import decode_key
+from cockpit.keymap import Keymap
 from cockpit.terminal.driver import events_for
 from cockpit.terminal.tokens import Token
 
@@ -21,9 +23,11 @@ _SETTLE_SECONDS = 2.0
 
 
 class Keyboard:
-    def __init__(self, app: App[Any], take_directly: Callable[[Token], bool]) -> None:
+    def __init__(
+        self, app: App[Any], keymap: Keymap, take_directly: Callable[[Token], bool]
+    ) -> None:
         """``take_directly`` is offered each token first, and says whether it took it."""
-        self._app = app
+        self._app, self._keymap = app, keymap
         self._take_directly = take_directly
         self._waiting: deque[Token] = deque()
         self._arrived = asyncio.Event()
@@ -43,6 +47,9 @@ class Keyboard:
                 token = self._waiting.popleft()
                 if self._take_directly(token):
                     continue
+                if self._is_escape_then_key(token):
+                    self._waiting.appendleft(token[1])
+                    token = "\x1b"
                 for event in events_for(token):
                     self._app.post_message(event)
                     if isinstance(event, events.Key | events.Paste | events.MouseUp):
@@ -50,6 +57,13 @@ class Keyboard:
             self._idle = True
             self._arrived.clear()
             await self._arrived.wait()
+
+    def _is_escape_then_key(self, token: Token) -> bool:
+        """Two quick keys and one with alt are the same bytes, so it goes by which has a use."""
+        if not isinstance(token, str) or len(token) != 2 or self._app.focused:
+            return False
+        key = str(decode_key(token))
+        return key != "alt+backspace" and self._keymap.action(key) is None
 
     async def _settle(self, event: events.Event) -> None:
         """Follow an event through each queue that it can pass: down to its widget, and back up."""

@@ -6,6 +6,10 @@ import select
 
 from rich.cells import cell_len
 
+from cockpit.terminal.link import LINK
+
+HIDE_CURSOR = "\x1b[?25l"
+
 # Terminals disagree on the width of joined emoji, flags, skin tones and emoji-style symbols.
 _MODIFIED = "[\ufe0f\U0001f3fb-\U0001f3ff]"
 _DISPUTED = re.compile(
@@ -18,6 +22,7 @@ class Output:
     """A file for Textual's writer thread. It writes UTF-8 whatever the locale."""
 
     def __init__(self, fd: int) -> None:
+        self.cursor_shown = False
         self._fd = fd
         self._pending: list[str] = []
 
@@ -28,7 +33,15 @@ class Output:
         text, self._pending = "".join(self._pending), []
         if _MAY_BE_DISPUTED.search(text):
             text = _DISPUTED.sub(_pinned, text)
-        data = memoryview(text.encode(errors="replace"))
+        if text and self.cursor_shown:  # Hidden meanwhile, or it would flit about the screen.
+            text = f"{HIDE_CURSOR}{text}\x1b[?25h"
+        if text:
+            data = text.encode(errors="replace")
+            # The query goes first, so that its answer measures the queue and not this write.
+            self._write_all(memoryview(LINK.before_write(len(data)).encode() + data))
+            LINK.after_write()
+
+    def _write_all(self, data: memoryview) -> None:
         while data:
             try:
                 data = data[os.write(self._fd, data) :]
