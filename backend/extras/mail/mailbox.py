@@ -9,7 +9,7 @@ from imapclient.exceptions import LoginError
 from backend.core.errors import CockpitError
 from backend.extras.activity import noting_errors
 from backend.extras.mail.account import Account, read_account
-from backend.extras.mail.connection import talking_to
+from backend.extras.mail.connection import REFUSED_LOGIN, talking_to
 from backend.extras.mail.message import Mail, parse_mail
 from backend.home.paths import Home
 
@@ -60,9 +60,7 @@ def open_mailbox(account: Account) -> Iterator[Mailbox]:
             )
             login(account.user, account.password)
         except LoginError:
-            raise CockpitError(
-                f"{host} refused the login; check FM_MAIL_USER and FM_MAIL_PASS"
-            ) from None
+            raise LoginError(REFUSED_LOGIN) from None
         yield Mailbox(client)
 
 

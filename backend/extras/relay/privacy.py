@@ -25,7 +25,7 @@ _PATH = re.compile(
       | /(?!r/|u/)[A-Za-z_.][\w.-]*/[\w.]\S*
       | [A-Za-z]:[\\/][\w.]\S* | \\\\[\w.-]+\\\S+
       | (?:state|data|config|projects|src|fm)/[\w.]*[._/-]\w\S*
-      | (?![\w.-]*\.[a-z]{2,}/) (?:[\w.-]+/)+ [\w-]*\.[A-Za-z]{1,5}\b
+      | (?![\w.-]*\.[a-z]{2,}/) (?:[\w.-]+/)+ (?![A-Z][a-z]+\.js\b) [\w-]*\.[A-Za-z]{1,5}\b
       | \.env\b
     )""",
     re.VERBOSE,

@@ -30,13 +30,18 @@ _OPENING = re.compile(
     r"|(?:does|did|has) any\w*|(?:(?:can|could) you )?(?:give|tell) me"
     r"|(?:fleet )?status(?: report| update)?(?: please)?$)\b"
 )
+# Known words that can also give an order: "what is queued, and do all of it".
+_ORDER = re.compile(
+    r"\b(?:do (?!i\b|we\b)|(?:update|queue|cue|report|open|work on) "
+    r"(?:the|all|it|that|my|our|a|everything|everyone)\b)"
+)
 _MAX_TITLE_CHARS = 100
 
 
 def topics_of(heard: str) -> tuple[str, ...]:
     """Return what a question asks about; none if it is not a question that the records answer."""
     words = " ".join(re.findall(r"\w+", re.sub(r"['’.]", "", heard.casefold())))
-    if not _OPENING.match(words):
+    if not _OPENING.match(words) or _ORDER.search(words):
         return ()
     found = []
     for topic, pattern in _TOPICS.items():

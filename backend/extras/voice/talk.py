@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from backend.core.errors import CockpitError
 from backend.core.text import one_line
-from  import COCKPIT
 from backend.extras.tables import enabled_voice, voice_settings
 from backend.extras.voice.devices import Microphone, Sink, Source, Speaker
 from backend.extras.voice.link import Link
 from backend.extras.voice.wire import Turn
 from backend.home.paths import Home
+from backend.send.scripts import OWN_COMMAND
 
 _TURN_SECONDS = 600
 
@@ -20,7 +20,7 @@ _TURN_SECONDS = 600
 def voice_for(home: Home, source: Source | None = None, sink: Sink | None = None) -> "Voice":
     """Return at once, with nothing started, or raise with how to turn voice on."""
     enabled_voice()
-    return Voice([*COCKPIT, "voice", "serve", "--home", str(home.root)], source, sink)
+    return Voice([*OWN_COMMAND, "voice", "serve", "--home", str(home.root)], source, sink)
 
 
 def voice_over_ssh(
