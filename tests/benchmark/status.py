@@ -63,6 +63,8 @@ def fleet_of(tasks, log_bytes=0):
         fleet.beat()
         fleet.environment = {
             **os.environ,
+            "PYTHONDONTWRITEBYTECODE": "",  # An installed package is compiled.
+            "PYTHONPYCACHEPREFIX": f"{folder}/compiled",
             "FM_HOME": str(home.root),
             "COCKPIT_TMUX_SOCKET": server.socket,
             "TMUX": f"{server.socket},0,0",
@@ -131,10 +133,8 @@ def search(_):
     with fleet_of(30, 100 << 20) as fleet:
         snapshot = fleet.snapshot()
         for query in ("no such words", "Queue"):
-            hits = search_fleet(snapshot, fleet.tmux, query)
-            print(
-                f"search of 100 MB and 30 panes for {query!r}: {median_ms(lambda h=hits: list(h), 1):.0f} ms"
-            )
+            spent = median_ms(lambda q=query: list(search_fleet(snapshot, fleet.tmux, q)), 3)
+            print(f"search of 100 MB and 30 panes for {query!r}: {spent:.0f} ms")
 
 
 def diff(_):

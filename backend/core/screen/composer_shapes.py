@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 SHELL_GLYPHS = ">$%#"
+REPLY_BULLETS = "●⏺•✦"
+INPUT_GLYPHS = ">❯›⟩→▌"
+RESULT_GLYPHS = "⎿└"
 EDGES = "│┃║╭╮╰╯┌┐└┘╔╗╚╝┏┓┗┛─━═╹|+▀▄▁▔"
 
 # The top corners, the side, and the bottom corners.

@@ -9,13 +9,10 @@ from collections.abc import Sequence
 
 from backend.core.harnesses import harness_named
 from backend.core.screen.composer import RULED_HARNESSES, read_composer
-from backend.core.screen.composer_shapes import EDGES
+from backend.core.screen.composer_shapes import EDGES, INPUT_GLYPHS, REPLY_BULLETS, RESULT_GLYPHS
 from backend.core.screen.dialog import read_dialog
 
 KINDS = ("session-start", "watcher", "turn-end-guard", "away-supervisor", "launch-brief")
-REPLY_BULLETS = "●⏺•✦"
-INPUT_GLYPHS = ">❯›⟩→▌"
-RESULT_GLYPHS = "⎿└"
 
 _MARK = "\u2063"
 _OPENING = re.compile(
