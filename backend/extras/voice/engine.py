@@ -24,6 +24,7 @@ from backend.send.receipt import UNCONFIRMED
 from backend.tmux.runner import Tmux
 
 _MAX_RATE = 384_000
+_NOTED = "Noted. It is queued for the first mate."
 
 
 def serve(home: Home, tmux: Tmux) -> None:
@@ -64,7 +65,7 @@ class _Engine:
         self._mouth = Mouth(self._settings, self._progress)
         self._reader = ThreadPoolExecutor(1)
         self._ears.warm_up()
-        list(self._mouth.say("Ready.", RATE))
+        self._mouth.rehearse(_NOTED)
 
     def take_turn(self, pcm: bytes, rate: int, speaker_rate: int) -> None:
         from backend.extras.voice.recordings import from_pcm, resampled
@@ -92,7 +93,7 @@ class _Engine:
     def _queue(self, heard: str, seconds: float) -> Turn:
         order = file_note(self._home, self._tmux, heard, self._settings.whisper, seconds)
         if order.receipt.delivered:
-            return Turn(heard, "Noted. It is queued for the first mate.", order.note_id)
+            return Turn(heard, _NOTED, order.note_id)
         fate = "" if order.receipt.state == UNCONFIRMED else "the note was not filed: "
         raise CockpitError(one_line(f"{fate}{order.receipt.reason}. You said: {heard}"))
 

@@ -1,12 +1,12 @@
 """Speech to text, with Whisper."""
 
 import os
+import re
 
 import numpy as np
 import onnxruntime
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
-from faster_whisper.transcribe import get_compression_ratio
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from backend.core.errors import CockpitError, SettingsError
@@ -23,7 +23,8 @@ _GLOSSARY = "The fleet, its status, tasks, pull requests, PRs, the backlog and t
 _PAUSES = VadOptions(min_speech_duration_ms=150, min_silence_duration_ms=1000, speech_pad_ms=300)
 _QUICK_WINDOW_SECONDS, _QUICK_SPEECH_SECONDS, _QUICK_TOKENS = 12, 8, 60
 _SURE_LOG_PROBABILITY = -0.5
-_REPETITIVE = 1.5
+# Short of padding, Whisper sometimes says a thing twice.
+_REPEATED = re.compile(r"\b(\w.{3,}?)\W+\1\b", re.IGNORECASE)
 _MAX_GAIN = 30
 
 
@@ -90,7 +91,7 @@ class Ears:
         tokens = result.sequences_ids[0]
         text: str = self._tokens.decode(tokens)
         sure = result.scores[0] > _SURE_LOG_PROBABILITY and len(tokens) < _QUICK_TOKENS
-        return text if sure and get_compression_ratio(text) < _REPETITIVE else ""
+        return text if sure and not _REPEATED.search(text) else ""
 
 
 def _speech_in(sound: Samples) -> Samples:

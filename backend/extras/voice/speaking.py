@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import onnxruntime
-from piper_tts import PiperConfig, PiperVoice
+from piper_tts import AudioChunk, PiperConfig, PiperVoice
 
 from backend.core.errors import CockpitError
 from backend.extras.tables import VoiceSettings
@@ -29,10 +29,16 @@ class Mouth:
         except Exception as error:  # The runtime's errors share no base class.
             raise CockpitError(f"cannot load the Piper voice {path}: {error}") from None
         self._voice = PiperVoice(session=session, config=config)
+        self._rehearsed: dict[str, list[AudioChunk]] = {}
+
+    def rehearse(self, text: str) -> None:
+        """Make a stock phrase ahead of time."""
+        self._rehearsed[text] = list(self._voice.synthesize(text))
 
     def say(self, text: str, rate: int) -> Iterator[bytes]:
         """Yield mono s16le a sentence at a time, so that the first plays while the rest is made."""
         # Piper reads [[ ]] as phonemes, and a title must stay text.
-        for sentence in self._voice.synthesize(text.replace("[", " ").replace("]", " ")):
+        literal = text.replace("[", " ").replace("]", " ")
+        for sentence in self._rehearsed.get(text) or self._voice.synthesize(literal):
             pcm = resampled(sentence.audio_int16_bytes, sentence.sample_rate, rate)
             yield pcm + bytes(2 * int(rate * _PAUSE_SECONDS))
