@@ -7,14 +7,14 @@ MAX_ROW_CHARS = 16_000
 
 _ROW = re.compile(r"[-*+]\s+(?:\[[ xX]\]\s+(\S+)|\*\*([^*]+)\*\*)\s+-\s+(.*)")
 _OPENER = r"(?:(?:repo|kind|priority|hold(?:-kind|-until)?):|(?:since|merged|reported|done)\s)"
-_TAG = re.compile(rf"[(,]\s*({_OPENER})\s*(?=([^,)]*))", re.IGNORECASE)
+_TAG = re.compile(rf"[(,]\s*({_OPENER})\s*(?=([^,)]{{0,500}}))", re.IGNORECASE)
 _TAG_GROUP = re.compile(rf"\(\s*{_OPENER}", re.IGNORECASE)
 # A reason is prose: it runs past commas and one level of brackets, to its own ")" or a next tag.
 _REASON = re.compile(r"(?:(?!,\s*[a-z-]+:\s|,\s*since \d{4}-)[^()]|\([^()]*\))*")
 _BLOCKER = re.compile(r"blocked-by:\s*([^\s)]+)(?:\s+-\s+(.*))?", re.IGNORECASE)
 _BLOCKER_ID = re.compile(r"blocked-by:\s*([^\s)]+)", re.IGNORECASE)
 _URL = re.compile(r"<?(https?://[^\s)\"<>]+)>?")
-_REPORT = re.compile(r"data/[^\s)]+/report\.md")
+_REPORT = re.compile(r"data/[^\s)]{1,500}/report\.md")
 ENCODED_REASON = "fm-hold-v1:"
 
 

@@ -58,7 +58,7 @@ def parse_event(raw: str, *, stamped: bool = False, offset: int = -1) -> Event:
     if stamped and "corr=" in verb:
         verb = _CORR_WORDS.sub("", " ".join(verb.split()))
     note = note.lstrip() if colon else raw
-    tag = _KEY_TAG.search(head)
+    tag = _KEY_TAG.search(head, 0, head.rfind("]") + 1)  # Or each unclosed tag is read to the end.
     if not tag and colon and (tag := _KEY_TAG.match(note)) and KEY.fullmatch(tag[1]):
         note = note[tag.end() :].lstrip()
     key = (tag[1] if KEY.fullmatch(tag[1]) else None) if tag else "default"

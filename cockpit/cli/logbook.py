@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from backend.core.errors import CockpitError
-from backend.core.settings import suggestion
 from backend.core.text import counted, one_line
 from backend.fleet.entries import entry_text, entry_time
 from backend.fleet.follow import Follower
@@ -18,6 +16,7 @@ from backend.home.paths import Home
 from backend.send.journal import all_orders
 from backend.send.orders import SPOKEN_KINDS
 from backend.tmux.runner import default_tmux
+from cockpit.cli.arguments import task_named
 from cockpit.cli.ink import Ink
 from cockpit.wording import CONDITIONS
 
@@ -29,7 +28,7 @@ class Logbook:
     def __init__(self, home: Home, name: str | None, *, calm: bool) -> None:
         self._home, self._calm, self._ink = home, calm, Ink()
         self._printed: deque[str] = deque(maxlen=MAX_ENTRIES)
-        self.task = None if name is None else _task_named(home, name)
+        self.task = None if name is None else _agent_named(home, name)
 
     def messages(self) -> list[Entry]:
         """Return what was sent from the cockpit, which the home's own files do not hold."""
@@ -94,11 +93,7 @@ def _folded(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield entry
 
 
-def _task_named(home: Home, name: str) -> str:
+def _agent_named(home: Home, name: str) -> str:
     if name in (FIRST_MATE, "first-mate"):
         return FIRST_MATE
-    known = {*task_ids(home), *logged_tasks(home)}
-    if found := next((id_ for id_ in (name, name.removeprefix("fm-")) if id_ in known), None):
-        return found
-    fix = suggestion(name, known) if known else "this home has none"
-    raise CockpitError(f"no task is named {name}; {fix}")
+    return task_named(name, {*task_ids(home), *logged_tasks(home)})
