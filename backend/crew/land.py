@@ -99,7 +99,7 @@ def _merge_pull_request(clone: Path, branch: str, method: str) -> tuple[str, str
     if request["state"] == "OPEN":
         if head != commit_of(clone, f"refs/heads/{branch}"):
             raise Refused(f"nothing was landed: {url} is not at {branch}; have the worker sync it")
-        _gh(clone, "merge", url, f"--{method}", "--match-head-commit", head)
+        run_gh(clone, "merge", url, f"--{method}", "--match-head-commit", head)
         request = _pull_request(clone, branch)
     if request["state"] != "MERGED":
         waits = request["state"] == "OPEN"
@@ -108,10 +108,10 @@ def _merge_pull_request(clone: Path, branch: str, method: str) -> tuple[str, str
 
 
 def _pull_request(clone: Path, branch: str) -> Any:
-    return json.loads(_gh(clone, "view", branch, "--json", "state,url,headRefOid"))
+    return json.loads(run_gh(clone, "view", branch, "--json", "state,url,headRefOid"))
 
 
-def _gh(clone: Path, *arguments: str) -> str:
+def run_gh(clone: Path, *arguments: str) -> str:
     try:
         done = subprocess.run(
             ["gh", "pr", *arguments],

@@ -84,7 +84,7 @@ def run_in_window(
         return earlier
     if earlier:
         close_pane(tmux, earlier.ref)
-    environment = {k: v for k, v in os.environ.items() if not _NOT_INHERITED.fullmatch(k)}
+    environment = inherited_environment()
     path = [str(_command(home).parent), *os.get_exec_path()]
     environment |= {
         "PATH": os.pathsep.join(dict.fromkeys(path)),
@@ -93,6 +93,16 @@ def run_in_window(
         **extra,
     }
     return open_window(tmux, target, folder, argv, environment)
+
+
+def inherited_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not _NOT_INHERITED.fullmatch(name)}
+
+
+def write_hooks(home: Home) -> None:
+    """Write every harness's hooks now, as a launch would."""
+    for write in (hooks.for_claude, hooks.for_opencode, hooks.for_pi):
+        write(home, _command(home))
 
 
 def write_shim(path: Path, argv: tuple[str, ...]) -> Path:

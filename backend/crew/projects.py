@@ -29,12 +29,14 @@ def add_project(home: Home, name: str, source: str, mode: str = MODES[0]) -> Pro
     with project_lock(home, name):
         known = registered(home).get(name)
         if clone.exists() and (origin := origin_of(clone)) != source:
-            raise Refused(f"{name} is already a clone of {_public(origin)}; choose another name")
+            raise Refused(
+                f"{name} is already a clone of {without_login(origin)}; choose another name"
+            )
         if known and known.mode != mode:
             raise Refused(f"{name} is already {known.mode}; change that in data/projects.md")
         if not clone.exists():
             _clone(source, clone)
-        project = known or Project(name, mode, about=f"from {one_line(_public(source))}")
+        project = known or Project(name, mode, about=f"from {one_line(without_login(source))}")
         if not known:
             append_line(home.data / "projects.md", format_project(project, utc_date(time.time())))
     return project
@@ -86,17 +88,19 @@ def _clone(source: str, clone: Path) -> None:
             branches = inspect_git(draft, *listing).split()
             if len(branches) != 1:
                 lack = "no default branch" if branches else "no commits yet; make one first"
-                raise Refused(f"{_public(source)} has {lack}")
+                raise Refused(f"{without_login(source)} has {lack}")
             run_git(draft, "checkout", "--quiet", branches[0], "--")
         run_git(draft, "config", "cockpit.base", base_branch(draft))
         draft.rename(clone)
     except GitError as error:
-        raise Refused(f"cannot clone {_public(source)}: {_public(str(error))}") from error
+        raise Refused(
+            f"cannot clone {without_login(source)}: {without_login(str(error))}"
+        ) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _public(text: str) -> str:
+def without_login(text: str) -> str:
     """Drop any password or token from a URL."""
     return re.sub(r"(?<=://)[^/@\s]+@", "", text)
 

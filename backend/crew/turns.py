@@ -4,11 +4,12 @@ import os
 import time
 
 from backend.core.errors import UsageError
-from backend.core.files import write_atomically
+from backend.core.files import first_line, write_atomically
 from backend.core.harnesses import Harness, harness_named
 from backend.core.text import one_line
-from backend.crew.own import Refused
+from backend.crew.own import FIRST_MATE_AGENT, Refused
 from backend.home.busy import write_busy
+from backend.home.fields import parse_epoch
 from backend.home.meta import read_meta, task_lock
 from backend.home.paths import TASK_ID, Home
 from backend.home.status import append_status
@@ -16,6 +17,8 @@ from backend.home.status_line import KEY, REPLY_KEY_PREFIX
 from backend.send.speaker import speaking_agent
 
 MAX_NOTE_CHARS = 4000
+
+_FIRST_MATE_TURN = ".first-mate-turn"
 
 
 def report(home: Home, verb: str, note: str, key: str = "") -> None:
@@ -31,13 +34,23 @@ def report(home: Home, verb: str, note: str, key: str = "") -> None:
 
 
 def note_turn(home: Home, state: str) -> None:
-    """Record that the calling worker is ``busy`` or ``idle``. A first mate has no such record."""
+    """Record that the calling agent is ``busy`` or ``idle``."""
+    if speaking_agent() == FIRST_MATE_AGENT:
+        count = first_mate_turn(home)[0] + (state == "busy")
+        write_atomically(home.state / _FIRST_MATE_TURN, f"{count} {state}\n", durable=False)
+        return
     meta = read_meta(home, task_id := speaking_agent())
     if meta is None and _is_task(home, task_id):
         with task_lock(home, task_id):  # Its start is just finishing.
             meta = read_meta(home, task_id)
     if meta and (source := harness_named(meta.harness).busy_source):
         write_busy(home, task_id, state, source, "turn")
+
+
+def first_mate_turn(home: Home) -> tuple[int, bool]:
+    """Return how many turns the first mate's hooks have begun, and whether one is still going."""
+    count, _, state = first_line(home.state / _FIRST_MATE_TURN).partition(" ")
+    return parse_epoch(count) or 0, state == "busy"
 
 
 def new_generation(home: Home, task_id: str, harness: Harness) -> str:

@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from backend.core.errors import CockpitError
+from backend.crew.throwaway import PACE_VARIABLE
 from backend.crew.turns import note_turn
 from backend.demo.console import Console
 from backend.home.paths import Home
 from backend.home.steering import acknowledge_steer, pending_steers, read_steer
 from backend.send.marker import MARK, SEPARATOR
 
-PACE_VARIABLE = "COCKPIT_SCRIPTED_PACE"
-"""Multiplies every pause: 1 is lifelike, and 0 is as fast as the commands run."""
 STORY_VARIABLE = "COCKPIT_SCRIPTED_STORY"
 """Set in the demo, where the agents act out ``story.toml``."""
 

@@ -48,7 +48,7 @@ class FirstMate(Agent):
             self.steps.extend(opening)
             return
         flying = counted(len(task_ids(self.home)), "task")
-        self.do_say(f"Ahoy, captain. {flying} in flight. What shall we do?")
+        self.do_say(f"Ahoy, captain. {flying} in flight. Ready for orders.")
         self._keep_promises()
 
     def _grant(self, text: str) -> None:
@@ -115,14 +115,14 @@ class FirstMate(Agent):
         elif wish.kind == "land" or self._promised(task_id):
             # On disk, so that a restarted first mate keeps the captain's word.
             append_line(self.home.data / task_id / "approved", wish.kind)
-            if wish.kind == "land" and self._last(task_id).verb != "done":
+            if wish.kind == "land" and not self._finished(task_id):
                 self.do_say(f"Aye. I will land {task_id} as soon as it is done.")
         else:
             self._clean_up(task_id)
 
     def _keep_promises(self) -> None:
         for task_id in task_ids(self.home):
-            if (promised := self._promised(task_id)) and self._last(task_id).verb == "done":
+            if (promised := self._promised(task_id)) and self._finished(task_id):
                 landed = self.run("cockpit", "task", "land", task_id)
                 (self.home.data / task_id / "approved").unlink()
                 self.do_say(f"{task_id} has landed." if landed.ok else f"{task_id} did not land.")
@@ -175,6 +175,12 @@ class FirstMate(Agent):
 
     def _promised(self, task_id: str) -> list[str]:
         return (read_text(self.home.data / task_id / "approved") or "").split()
+
+    def _finished(self, task_id: str) -> bool:
+        """A promoted scout may yet say that its report is ready, which is not the change."""
+        last = self._last(task_id)
+        late = self._kind(task_id) == "ship" and last.note.startswith("report ready")
+        return last.verb == "done" and not late
 
     def _kind(self, task_id: str) -> str:
         meta = read_meta(self.home, task_id)

@@ -12,8 +12,6 @@ from backend.core.files import read_text, write_atomically
 from backend.core.git import GitError, commit_of, inspect_git, run_git
 from backend.home.locks import locked
 
-COMMAND = (sys.executable, "-P", "-m", "backend.demo.gh")
-
 _MERGER = ("-c", "user.name=Stand-in", "-c", "user.email=gh@example.com")
 
 

@@ -69,7 +69,9 @@ def wishes_in(text: str) -> list[Wish]:
 def task_name(request: str) -> str:
     """Return an id made of a request's first telling words."""
     dull = f"{_WORK}|a|an|the|to|in|of|for|that|it|its|me|my|our|please|have|get|worker|crewmate"
-    dull += "|scout|small|new|and|on|into|look|find|out|why|how|investigate|now|also|with|is|are"
+    dull += (
+        "|scout|small|new|and|on|into|look|find|out|why|how|investigate|now|also|then|is|are|with"
+    )
     words = re.findall(r"[a-z0-9]+", request.lower())
     return "-".join([w[:20] for w in words if not re.fullmatch(dull, w)][:2]) or "task"
 

@@ -9,13 +9,13 @@ from backend.core.files import append_line, read_text
 from backend.core.text import counted, one_line
 from backend.crew.briefs import saved_request
 from backend.crew.changes import PROMOTION
+from backend.crew.throwaway import AUTHOR
 from backend.demo.agent import Agent, Step, is_marked, operation, story, unmarked
 from backend.demo.console import Console
 from backend.home.backlog_edit import title_of
 from backend.home.paths import Home
 from backend.send.doorbell import DOORBELL
 
-AUTHOR = ("-c", "user.name=Scripted agent", "-c", "user.email=scripted@example.com")
 UNSIGNED = ("-c", "commit.gpgsign=false")
 
 _FILE = re.compile(r"(?<![\w./-])((?:\w[\w-]*/)*\w[\w-]*\.(?:sh|py|js|ts|css|html|md|txt))\b")

@@ -55,7 +55,7 @@ class Rounds:
         endpoints = {id_: self._panes.endpoint(meta) for id_, meta in metas.items()}
         frames = capture_many(self._tmux, [e.pane for e in endpoints.values() if e.pane])
         return {
-            id_: _sighting(metas[id_], end, frames.get(end.pane) if end.pane else None)
+            id_: sighting(metas[id_], end, frames.get(end.pane) if end.pane else None)
             for id_, end in endpoints.items()
         }
 
@@ -106,7 +106,7 @@ def heartbeat(home: Home, seconds: float) -> Callable[[], None]:
     return beat
 
 
-def _sighting(meta: Meta, endpoint: Endpoint, frame: Frame | None) -> Sighting:
+def sighting(meta: Meta, endpoint: Endpoint, frame: Frame | None) -> Sighting:
     if frame is None or endpoint.gone:
         return Sighting(meta, endpoint)
     harness = endpoint.harness or meta.harness

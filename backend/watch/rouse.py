@@ -44,7 +44,9 @@ class Rouser:
         news = (endpoint.pane, max(map(number_of, wakes)))
         if news == self._told and time.monotonic() < self._again_at:
             return
-        if self._starting(endpoint.pane) or not self._rests(endpoint.pane, endpoint.harness):
+        if is_starting(self._home, self._tmux, endpoint.pane):
+            return
+        if not self._rests(endpoint.pane, endpoint.harness):
             return
         line = as_shown_by(harness_named(endpoint.harness), wake_line(wakes))
         receipt = type_message(self._tmux, endpoint.pane, endpoint.harness, line)
@@ -54,17 +56,18 @@ class Rouser:
             delay = self._repeat * 2 ** min(self._times, _MAX_DOUBLINGS)
             self._told, self._again_at = news, time.monotonic() + delay
 
-    def _starting(self, pane: PaneRef) -> bool:
-        """A harness may show an empty composer for a moment before it takes its first prompt."""
-        age = time.time() - (modified(session_started(self._home)) or 0)
-        return age < _START_SECONDS and "session-start" not in history_text(self._tmux, pane)
-
     def _rests(self, pane: PaneRef, harness: str) -> bool:
         """Nobody asked for this message, so it waits for a composer that is provably empty."""
         frame, known = capture(self._tmux, pane), harness_named(harness)
         if frame.in_mode or shows_busy(frame.rows, [known]):  # In copy mode somebody is reading.
             return False
         return read_composer(frame.rows, frame.cursor_y, harness).clear
+
+
+def is_starting(home: Home, tmux: Tmux, pane: PaneRef) -> bool:
+    """A harness may show an empty composer for a moment before it takes its first prompt."""
+    age = time.time() - (modified(session_started(home)) or 0)
+    return age < _START_SECONDS and "session-start" not in history_text(tmux, pane)
 
 
 def wake_line(wakes: tuple[Wake, ...]) -> str:

@@ -16,8 +16,7 @@ from backend.crew.founding import init_home
 from backend.crew.launch import write_shim
 from backend.crew.own import crew_folder
 from backend.crew.projects import add_project
-from backend.demo import gh
-from backend.demo.agent import PACE_VARIABLE
+from backend.crew.throwaway import PACE_VARIABLE, STAND_IN_GH
 from backend.fleet.endpoints import Panes
 from backend.home.backlog_edit import find_row
 from backend.tmux.runner import tmux_at
@@ -82,7 +81,7 @@ class Own:
         if mode == "direct-PR":
             git(self.scratch, "clone", "-q", "--template=", "--bare", "source", "shop.git")
             source = self.scratch / "shop.git"
-            write_shim(self.scratch / "bin" / "gh", gh.COMMAND)
+            write_shim(self.scratch / "bin" / "gh", STAND_IN_GH)
         add_project(self.home, "shop", str(source), mode)
         return source
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from backend.demo.agent import PACE_VARIABLE
+from backend.crew.throwaway import PACE_VARIABLE
 from backend.demo.stage import demo_fleet
 from backend.demo.wishes import wishes_in
 from backend.fleet.reader import read_fleet

@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> int:
     from backend.demo.stage import demo_fleet
 
     print("Mustering a scripted crew…", flush=True)
-    with demo_fleet(_pane_size()) as home:
+    with demo_fleet(pane_size()) as home:
         from cockpit.launch import open_app
 
         code = open_app(str(home.root), task=args.task)
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     return code
 
 
-def _pane_size() -> tuple[int, int]:
+def pane_size() -> tuple[int, int]:
     """About the size of the app's frame, so that no pane is cut off while it is only viewed."""
     columns, lines = shutil.get_terminal_size()
     return max(40, columns - max(36, columns // 3) - 4), max(12, lines * 2 // 3 - 4)

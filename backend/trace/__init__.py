@@ -1,0 +1,1 @@
+"""The trace driver: it takes a first mate through a voyage, and times each claim."""
