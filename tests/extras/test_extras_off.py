@@ -11,9 +11,9 @@ from backend.extras.overview import extra_named, extras_overview
 from tests.extras.support import run
 
 LIBRARIES = {
-    *("av", "bs4", "ctranslate2", "dotenv", "faster_whisper", "filetype", "httpx", "httpx2"),
+    *("av", "ctranslate2", "dotenv", "faster_whisper", "filetype", "httpx", "httpx2"),
     *("huggingface_hub", "imapclient", "imaplib", "numpy", "onnxruntime", "piper_tts"),
-    *("safetensors", "smtplib", "sounddevice"),
+    *("safetensors", "smtplib", "lxml", "sounddevice"),
 }
 
 USE_THE_COCKPIT = """

@@ -43,6 +43,8 @@ def test_headers_are_decoded(header, shown):
             "€ 5",
         ),
         ("Content-Type: text/plain; charset=nonsense\n\nstill here", "still here"),
+        ("Content-Type: text/html\n\n", ""),
+        ("Content-Type: text/html\n\n" + "<font>" * 300 + "deep", "deep"),
         ("Content-Type: image/png\n\nxxxx", ""),
     ],
 )

@@ -19,7 +19,7 @@ def test_a_thread_fits_is_numbered_and_keeps_every_character_in_order(text, limi
     messages, cut = split_thread(text, limit, cap)
     assert len(messages) <= cap
     assert all(message.strip() and len(message) <= limit for message in messages)
-    if len(messages) > 1:
+    if len(text.replace("\r\n", "\n").strip()) > limit:
         marks = [re.fullmatch(r"(?s)(.*)[ \n]\((\d+)/(\d+)\)", message) for message in messages]
         assert [(int(m[2]), int(m[3])) for m in marks] == [
             (n + 1, len(marks)) for n in range(len(marks))

@@ -2,14 +2,17 @@
 
 import email
 import email.policy
-from email.message import EmailMessage
+from collections.abc import Iterator
+from email.message import Message
 from typing import NamedTuple
 
 from backend.core.text import one_line, plain
 
-_HEADER_CHARS = 300
-_RAW_HEADER_CHARS = 4000
-_BLOCKS = ["br", "p", "div", "li", "tr", "blockquote", "pre", "hr", *(f"h{n}" for n in range(1, 7))]
+_SHOWN_HEADER_CHARS = 300
+_PARSED_HEADER_CHARS = 2000
+_BLOCKS = {"br", "p", "div", "li", "tr", "blockquote", "pre", "hr", *(f"h{n}" for n in range(1, 7))}
+_GAPS = {**dict.fromkeys(_BLOCKS, "\n"), "td": " ", "th": " "}
+_UNSEEN = ("title", "script", "style")
 
 
 class Mail(NamedTuple):
@@ -22,59 +25,94 @@ class Mail(NamedTuple):
     """Only its start was fetched."""
 
 
+class _ShortHeaders(email.policy.Compat32):
+    """Python takes quadratic time over a long header, and anyone can send one."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_PARSED_HEADER_CHARS]
+
+
 def parse_mail(uid: int, raw: bytes) -> Mail:
     """Never raises: one malformed message must not hide those behind it."""
-    message = _parsed(raw)
-    return Mail(
-        uid,
-        _header(message, "from") or Mail(uid).sender,
-        _header(message, "date"),
-        _header(message, "subject") or "no subject",
-        _body(message),
-    )
-
-
-def _parsed(raw: bytes) -> EmailMessage:
     try:
-        return email.message_from_bytes(raw, policy=email.policy.default)
-    except Exception:  # Python's parser raises all sorts on broken MIME headers.
-        return EmailMessage()
+        message = email.message_from_bytes(raw, policy=_ShortHeaders())
+        return Mail(
+            uid,
+            _header(message, "from") or Mail(uid).sender,
+            _header(message, "date"),
+            _header(message, "subject") or "no subject",
+            _body(message),
+        )
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return Mail(uid)
 
 
-def _header(message: EmailMessage, name: str) -> str:
+def _header(message: Message, name: str) -> str:
     raw = next((value for key, value in message.raw_items() if key.lower() == name), "")
-    # Read as free text: the address parser rejects much that real mail holds.
-    text = email.policy.default.header_factory("subject", " ".join(raw[:_RAW_HEADER_CHARS].split()))
-    return one_line(str(text))[:_HEADER_CHARS]
-
-
-def _body(message: EmailMessage) -> str:
     try:
-        parts = (message.get_body((kind,)) for kind in ("plain", "html"))
-        text = next(filter(None, (_text(part).strip() for part in parts if part is not None)), "")
-    except Exception:  # As above.
-        return "(its body cannot be read)"
-    return plain(text)
+        # As free text: the address parser rejects much that real mail holds.
+        text = str(email.policy.default.header_factory("subject", " ".join(raw.split())))
+    except UnicodeError:
+        text = raw
+    return one_line(text)[:_SHOWN_HEADER_CHARS]
 
 
-def _text(part: email.message.MIMEPart) -> str:
+def _body(message: Message) -> str:
+    parts = list(_inline_parts(message))
+    kinds = ("text/plain", "text/html")
+    texts = (_text(part) for kind in kinds for part in parts if part.get_content_type() == kind)
+    return next(filter(None, texts), "")
+
+
+def _inline_parts(part: Message) -> Iterator[Message]:
+    if part.get_content_disposition() == "attachment":
+        return
+    yield part
+    if part.get_content_maintype() == "multipart":
+        yield from (
+            p
+            for child in part.get_payload()
+            if isinstance(child, Message)
+            for p in _inline_parts(child)
+        )
+
+
+def _text(part: Message) -> str:
     payload = part.get_payload(decode=True)
     data = payload if isinstance(payload, bytes) else b""
     try:
         text = data.decode(part.get_content_charset() or "utf-8", "replace")
-    except LookupError:
+    except (LookupError, ValueError):
         text = data.decode(errors="replace")
-    return _without_markup(text) if part.get_content_subtype() == "html" else text
+    return plain(_without_markup(text) if part.get_content_subtype() == "html" else text).strip()
 
 
 def _without_markup(html: str) -> str:
-    from bs4 import BeautifulSoup
+    from lxml import etree
 
-    page = BeautifulSoup(f"<div>{' '.join(html.split())}", "html.parser")
-    for unseen in page(["title", "script", "style"]):
-        unseen.extract()
-    for tag in page([*_BLOCKS, "td", "th"]):
-        gap = "\n" if tag.name in _BLOCKS else " "
-        tag.insert(0, gap)
-        tag.append(gap)
-    return "\n".join(filter(None, map(one_line, page.get_text().split("\n"))))
+    parser = etree.HTMLParser(target=_PageText(), encoding="utf-8", huge_tree=True)
+    parser.feed(" ".join(html.split()).encode(errors="replace") or b" ")
+    return "\n".join(filter(None, map(one_line, parser.close().split("\n"))))
+
+
+class _PageText:
+    """Takes the parser's events, and keeps what a reader would see."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._hidden = False
+
+    def start(self, tag: str, _: object) -> None:
+        self._pieces.append(_GAPS.get(tag, ""))
+        self._hidden = tag in _UNSEEN
+
+    def end(self, tag: str) -> None:
+        self._pieces.append(_GAPS.get(tag, ""))
+        self._hidden = False
+
+    def data(self, text: str) -> None:
+        self._pieces.append("" if self._hidden else text)
+
+    def close(self) -> str:
+        return "".join(self._pieces)

@@ -45,7 +45,7 @@ _SECRET = re.compile(
     r"[\w-]{16,}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\."
     r"|://[^\s/:@]*:[^\s/@]+@|(?i:\bbearer\s+(?=[\w.~+/=-]*\d)[\w.~+/=-]{12,})"
     r"|(?i:(?:passw(?:or)?d|secret|token|api[ _-]?key)[\"']?\s*"
-    r"(?:=|(?::|is\s)(?=\s*\S*\d))\s*\S{6,})"
+    r"(?:=|(?::|is\s)(?=\s*\S{0,80}\d))\s*\S{6,})"
     r"|(?i:hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)"
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9+_]{32,}")

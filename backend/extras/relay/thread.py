@@ -20,8 +20,6 @@ def split_thread(text: str, limit: int, cap: int) -> Thread:
     chunks = list(_chunks(_units(text), room))
     if cut := len(chunks) > cap:
         chunks[cap - 1 :] = [chunks[cap - 1] + "…"]
-    if len(chunks) == 1:
-        return Thread(tuple(chunks), cut)
     numbered = (
         f"{chunk}{_gap(chunk)}({number}/{len(chunks)})" for number, chunk in enumerate(chunks, 1)
     )
