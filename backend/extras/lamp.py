@@ -30,6 +30,8 @@ COLOURS = {"red": (255, 0, 0), "green": (0, 200, 0), "yellow": (255, 170, 0)}
 OFF = "off"
 
 _RETRY_SECONDS = 2
+_ONLY_LATE = {"overdue", "unheard"}
+"""Needs that are neither a question nor a failure."""
 
 
 class Found(NamedTuple):
@@ -38,7 +40,7 @@ class Found(NamedTuple):
 
 
 def colour_of(snapshot: Snapshot) -> str:
-    kinds = {need.kind for need in snapshot.needs}
+    kinds = {need.kind for need in snapshot.needs} - _ONLY_LATE
     if kinds - {"pr_ready"}:
         return "red"
     if kinds:
@@ -58,7 +60,7 @@ def follow_with_lamp(home: Home, tmux: Tmux, address: str, tell: Callable[[str],
     if not 0 <= settings.brightness <= 100:
         raise SettingsError(config_path(), "lamp.brightness", "must be from 0 to 100")
     with (
-        turn(lamp_lock(home), 0, "cockpit lamp already runs for this home"),
+        turn(lamp_lock(home), 0.1, "cockpit lamp already runs for this home"),
         noting_errors(home, "lamp"),
     ):
         lamp = _Lamp(home, _resolved(address, CONTROL_PORT), settings.brightness, tell)

@@ -42,7 +42,7 @@ def fleet_report(snapshot: Snapshot) -> dict[str, Any]:
         "worker_states": dict(Counter(states.values())),
         "in_flight": len(in_flight),
         "queued": sum(row.state == "queued" for row in rows.values()),
-        "awaiting_captain": len(awaiting),
+        "awaiting_captain": len(snapshot.needs),
         "open_pull_requests": len(pulls),
         "captain_notes_waiting": sum(not note.handled for note in read_notes(home)),
         "unreadable": len(snapshot.problems) + (snapshot.server.state == "silent"),
