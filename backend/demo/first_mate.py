@@ -112,21 +112,21 @@ class FirstMate(Agent):
         elif wish.kind == "promote":
             if self.run("cockpit", "task", "promote", task_id, wish.text.lstrip("-")).ok:
                 self.do_say(f"{task_id} is a ship now, and is making the change.")
-        elif wish.kind == "land" or self._promised(task_id):
+        elif wish.kind == "land":
             # On disk, so that a restarted first mate keeps the captain's word.
-            append_line(self.home.data / task_id / "approved", wish.kind)
-            if wish.kind == "land" and not self._finished(task_id):
+            (self.home.data / task_id / "approved").touch()
+            if not self._finished(task_id):
                 self.do_say(f"Aye. I will land {task_id} as soon as it is done.")
-        else:
+        elif not self._promised(task_id):  # Else it is cleaned up once it has landed.
             self._clean_up(task_id)
 
     def _keep_promises(self) -> None:
         for task_id in task_ids(self.home):
-            if (promised := self._promised(task_id)) and self._finished(task_id):
+            if self._promised(task_id) and self._finished(task_id):
                 landed = self.run("cockpit", "task", "land", task_id)
                 (self.home.data / task_id / "approved").unlink()
                 self.do_say(f"{task_id} has landed." if landed.ok else f"{task_id} did not land.")
-                if landed.ok and "cleanup" in promised:
+                if landed.ok:
                     self._clean_up(task_id)
 
     def _clean_up(self, task_id: str) -> None:
@@ -173,8 +173,8 @@ class FirstMate(Agent):
         ]
         self.do_say("\n".join(lines) or "Nothing is in flight.")
 
-    def _promised(self, task_id: str) -> list[str]:
-        return (read_text(self.home.data / task_id / "approved") or "").split()
+    def _promised(self, task_id: str) -> bool:
+        return (self.home.data / task_id / "approved").exists()
 
     def _finished(self, task_id: str) -> bool:
         """A promoted scout may yet say that its report is ready, which is not the change."""

@@ -37,6 +37,8 @@ _RESERVED = _pattern(
 _CLEANUP = _pattern(
     r"(?<!n't )(?<!not )\b(clean(\s+\S+){0,3}\s*up|tear(\s+\S+){0,3}\s*down|tidy)\b"
 )
+_PASSED_ON = _pattern(r"\bpass (that|this|it) on\b")
+_THEN = _pattern(r"^(and |then )+")
 _KINDS = (
     ("steer", _pattern(r"^\W*(please |also |now )*(tell|steer|remind|answer|pass)\b(?! me\b)")),
     ("promote", _pattern(r"\bpromote\b|\b(same (worker|scout|crewmate)|have (it|the scout))\b")),
@@ -59,6 +61,8 @@ def wishes_in(text: str) -> list[Wish]:
         source = _SOURCE.search(clause)
         if source and _REGISTER.search(clause):
             wishes.append(_project(clause, source[1]))
+        elif kind == "steer" and _PASSED_ON.search(clause):
+            wishes.append(Wish(kind, text.replace(clause, "").strip() or clause))
         elif kind in ("more", "ship", last.kind) and last.kind in _WORDY:
             wishes[-1] = last._replace(text=f"{last.text} {clause}")
         elif kind not in ("", "more"):
@@ -69,9 +73,7 @@ def wishes_in(text: str) -> list[Wish]:
 def task_name(request: str) -> str:
     """Return an id made of a request's first telling words."""
     dull = f"{_WORK}|a|an|the|to|in|of|for|that|it|its|me|my|our|please|have|get|worker|crewmate"
-    dull += (
-        "|scout|small|new|and|on|into|look|find|out|why|how|investigate|now|also|then|is|are|with"
-    )
+    dull += "|scout|small|new|and|on|into|look|find|out|why|how|investigate|now|also|is|are|with"
     words = re.findall(r"[a-z0-9]+", request.lower())
     return "-".join([w[:20] for w in words if not re.fullmatch(dull, w)][:2]) or "task"
 
@@ -82,7 +84,7 @@ def _clauses(text: str) -> list[str]:
         if not found[1]:  # Nothing inside quotes ends a clause.
             pieces.append(text[start : found.start()])
             start = found.end()
-    return [piece.strip() for piece in (*pieces, text[start:]) if piece.strip()]
+    return [_THEN.sub("", piece.strip()) for piece in (*pieces, text[start:]) if piece.strip()]
 
 
 def _project(clause: str, source: str) -> Wish:

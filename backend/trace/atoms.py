@@ -50,8 +50,8 @@ def in_flight(world: World) -> int:
 
 
 def logged(world: World, verb: str) -> bool:
-    line = re.compile(rf"^{verb}(?: \[[^\]\n]*\])*:", re.MULTILINE)
-    return any(map(line.search, world.state_texts(".status")))
+    line = re.compile(rf"\n{verb}(?: \[[^\]\n]*\])*:")  # Far quicker than a search for ^.
+    return any(line.search(f"\n{text}") for text in world.state_texts(".status"))
 
 
 def _inbox_handled(world: World) -> bool:

@@ -24,6 +24,7 @@ HEALTH_REST_SECONDS = 120
 HEALTH_SECONDS = 60
 
 _CLOSE_LOOK_SECONDS = 0.02
+_FIRST_TURN_SECONDS = 5
 
 
 class Leg(NamedTuple):
@@ -190,11 +191,15 @@ class Helm:
             self.lookout.wait()
 
     def _until_operable(self, deadline: float) -> None:
-        home, tmux = self._world.home, self._world.tmux
+        """An own home's first mate opens with a turn on its digest, which a say must not join."""
+        world, unseen_by = self._world, time.monotonic() + _FIRST_TURN_SECONDS
 
         def operable(sight: Sight) -> bool:
-            starting = home.own and sight.pane and is_starting(home, tmux, sight.pane)
-            return sight.resting and not starting
+            if not (sight.resting and sight.pane and world.home.own):
+                return sight.resting
+            begun = world.logbook.turns_begun > world.since.turns_begun
+            ended = (begun and not world.logbook.in_turn) or time.monotonic() > unseen_by
+            return ended and not is_starting(world.home, world.tmux, sight.pane)
 
         self._until_first_mate(operable, deadline)
 

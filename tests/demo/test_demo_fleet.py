@@ -86,6 +86,7 @@ def test_kill_9_leaves_no_process_and_no_file():
         ("add a footer, but do not land it until I say so", "ship"),
         ("look into the slow search", "scout"),
         ("tell cart-api to use REST", "steer"),
+        ("It needs a title too. Please pass that on.", "steer"),
         ("don't merge anything yet", ""),
         ("how are we doing?", "status"),
     ],
