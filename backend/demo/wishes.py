@@ -67,6 +67,10 @@ def wishes_in(text: str) -> list[Wish]:
             wishes[-1] = last._replace(text=f"{last.text} {clause}")
         elif kind not in ("", "more"):
             wishes.append(Wish(kind, clause))
+    if any(wish.kind == "promote" for wish in wishes):  # The work that is named is the scout's.
+        others = [wish for wish in wishes if wish.kind not in ("ship", "scout", "promote")]
+        work = " ".join(wish.text for wish in wishes if wish not in others)
+        return [Wish("promote", work), *others]
     return wishes
 
 

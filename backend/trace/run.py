@@ -12,7 +12,7 @@ from backend.tmux.capture import history_text
 from backend.tmux.windows import find_window
 from backend.trace.evidence import Evidence
 from backend.trace.helm import HEALTH, Helm, Interrupted, Leg, ms_since
-from backend.trace.logins import Secrets
+from backend.trace.logins import Secrets, read_logins
 from backend.trace.schema import RELAUNCH, Trace
 from backend.trace.stage import SCRIPTED, Plan, Stage, staged
 
@@ -46,6 +46,7 @@ def run_trace(
                 closing, legs = time.monotonic(), list(helm.legs)
                 result |= {**helm.found, "fidelityAtClose": helm.measure_fidelity()}
                 result["spawns"] = _spawns(helm, started)
+                secrets.learn(read_logins(with_gh=True).values())  # A token may be new by now.
                 _gather(helm, stage, evidence, started)
         if breaches := result["fidelityAtClose"]["breaches"]:
             raise CockpitError(f"fidelity at close: {'; '.join(breaches)}")

@@ -87,6 +87,7 @@ def test_kill_9_leaves_no_process_and_no_file():
         ("look into the slow search", "scout"),
         ("tell cart-api to use REST", "steer"),
         ("It needs a title too. Please pass that on.", "steer"),
+        ("Build it, and land it. Use the same worker.", "promote land"),
         ("don't merge anything yet", ""),
         ("how are we doing?", "status"),
     ],
