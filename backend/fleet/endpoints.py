@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from backend.core.errors import CockpitError, NoTmuxServer, TmuxError
@@ -30,6 +30,7 @@ class Panes:
         """``hidden`` is the id of the app's own pane, which it must never mirror."""
         self.tmux = tmux
         self._hidden = hidden
+        self._harness_running = lru_cache(maxsize=256)(harness_running)
         self.server = Server()
         self.all: list[Pane] = []
         self._by_target: dict[str, list[Pane]] = {}
@@ -64,7 +65,7 @@ class Panes:
             if key in present
             and (is_alive(occupant.pid) if occupant.pid else now - at < _RECHECK_SECONDS)
         }
-        unknown = [p for p in panes if not _evident(p) and (p.ref, p.command) not in known]
+        unknown = [p for p in panes if not self._evident(p) and (p.ref, p.command) not in known]
         try:
             running = processes_on(pane.tty for pane in unknown)
         except CockpitError:
@@ -75,7 +76,7 @@ class Panes:
         self._inspected = known
 
     def occupant(self, pane: Pane) -> Occupant:
-        if evident := _evident(pane):
+        if evident := self._evident(pane):
             return evident
         if (pane.ref, pane.command) not in self._inspected:
             self.inspect([pane])
@@ -118,12 +119,11 @@ class Panes:
         # Oldest first, not the active one, so that the choice does not follow the user's focus.
         return self.occupant(pane).agent == "alive", -int(pane.ref.id[1:])
 
-
-def _evident(pane: Pane) -> Occupant | None:
-    if pane.dead:
-        return Occupant("dead")
-    harness = harness_running(pane.command)
-    return Occupant("alive", harness.name) if harness else None
+    def _evident(self, pane: Pane) -> Occupant | None:
+        if pane.dead:
+            return Occupant("dead")
+        harness = self._harness_running(pane.command)
+        return Occupant("alive", harness.name) if harness else None
 
 
 def _occupant_among(foreground: Sequence[Process]) -> Occupant:

@@ -12,7 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
@@ -80,16 +81,21 @@ def command_ms(fleet, runs, *argv):
 
 
 def status(options):
-    for tasks in (5, 20, 50, 200):
-        with fleet_of(tasks) as fleet:
-            ours = command_ms(fleet, 21, COCKPIT, "status", "--json")
-            line = f"status --json, {tasks} tasks: {ours:.0f} ms"
-            if options.firstmate and tasks <= 20:
-                theirs = command_ms(
-                    fleet, 3, options.firstmate / "bin/fm-fleet-snapshot.sh", "--json"
-                )
-                line += f"; firstmate {theirs:.0f} ms, {theirs / ours:.0f} times as long"
-            print(line)
+    """The sizes take turns, so that other load on the machine falls on all alike."""
+    with ExitStack() as stack:
+        fleets = {tasks: stack.enter_context(fleet_of(tasks)) for tasks in (5, 20, 50, 200)}
+        ours, theirs = defaultdict(list), defaultdict(list)
+        for turn, (tasks, fleet) in itertools.product(range(30), fleets.items()):
+            ours[tasks].append(command_ms(fleet, 1, COCKPIT, "status", "--json"))
+            if options.firstmate and tasks <= 20 and turn % 10 == 5:
+                script = options.firstmate / "bin/fm-fleet-snapshot.sh"
+                theirs[tasks].append(command_ms(fleet, 1, script, "--json"))
+    for tasks, times in ours.items():
+        line = f"status --json, {tasks} tasks: {(spent := statistics.median(times)):.0f} ms"
+        if tasks in theirs:
+            other = statistics.median(theirs[tasks])
+            line += f"; firstmate {other:.0f} ms, {other / spent:.0f} times as long"
+        print(line)
 
 
 def follow(_):
