@@ -134,7 +134,7 @@ class Deck(Screen[None], inherit_bindings=False):
         composing = bool(self.composer and self.composer.route)
         self.log_panel.show(situation, 0 if bare or composing else height)
         if self.direct.route:
-            self.footer.show_route(*route_bar(self.direct.route, self.options.keymap))
+            self.footer.show_route(*route_bar(self.direct.route, situation, self.options.keymap))
         elif self.composer and composing:
             self.footer.show_hints(self.composer.hints)
         else:

@@ -1,12 +1,19 @@
 """The opt-in extras: how they stand, asking a side question, and push-to-talk."""
 
 from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
 
 from backend.extras.overview import Extra, extras_overview
+from backend.home.paths import Home
+from cockpit.compose.form import prompt, refused
 from cockpit.deck import Deck
-from cockpit.paint.lines import BOLD, Line, indented, span
+from cockpit.paint.lines import BOLD, Line, indented, paragraphs, span
 from cockpit.screens.pager import Pager
 from cockpit.wording import ago
+
+if TYPE_CHECKING:
+    from backend.extras.voice.talk import Voice
 
 _INDENT = 10
 
@@ -40,3 +47,35 @@ def _lines(extra: Extra, now: float, width: int) -> Iterator[Line]:
     ):
         if text:
             yield from indented(f"{text} ({ago(at, now)})" if at else text, width, _INDENT, colour)
+
+
+async def ask(deck: Deck) -> None:
+    from backend.extras.tables import ask_settings, how_to_enable_ask
+
+    assert deck.snapshot
+    home = deck.snapshot.home
+
+    def submit(question: str) -> None:
+        from backend.extras.ask import ask as answer_to
+
+        answer = cache(lambda: f"{question.strip()}\n\n{answer_to(home, question)}")
+        pager = Pager("Side question", lambda w: paragraphs(answer(), w), width=100, slow=True)
+        deck.app.push_screen(pager)
+
+    form = prompt("ASK aside", "ask", "the first mate does not hear this", submit)
+    await deck.write(form if ask_settings().on else refused(f"ask is off: {how_to_enable_ask()}"))
+
+
+async def voice(deck: Deck) -> None:
+    from cockpit.screens.voice import VoiceScreen
+
+    assert deck.snapshot
+    await deck.app.push_screen(VoiceScreen(_voice_of(deck.snapshot.home)))
+
+
+@cache
+def _voice_of(home: Home) -> "Voice":
+    """One for the life of the app, so that the models stay warm."""
+    from backend.extras.voice.talk import voice_for
+
+    return voice_for(home)

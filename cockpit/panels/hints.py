@@ -14,11 +14,12 @@ def hints_for(situation: Situation, keymap: Keymap) -> list[Hint]:
     return [Hint(key, a.label, a.id) for a in usable if (key := keymap.shown(a.id))]
 
 
-def route_bar(route: Route, keymap: Keymap) -> tuple[Line, Line, str]:
+def route_bar(route: Route, situation: Situation, keymap: Keymap) -> tuple[Line, Line, str]:
     if route.mode == "lost":
         words = f"The pane of {route.recipient} has gone. Nothing is being typed."
     elif route.recipient == FIRST_MATE:
-        words = "Typing to the first mate"
+        away = situation.snapshot and situation.snapshot.posture.mode == "away"
+        words = "Typing to the first mate" + ": what you send ends away mode" * bool(away)
     else:
         words = f"NOT the first mate: typing to {route.recipient}"
     stop = (span(keymap.shown("stop_typing"), flags=BOLD), span(" stop typing "))
