@@ -29,6 +29,14 @@ def start(
     return _task_command(home, tmux, "start", words, text)
 
 
+def queue(home: Home, tmux: Tmux, task_id: str, project: str, text: str) -> str:
+    return _task_command(home, tmux, "queue", [f"--project={project}", "--", task_id, "-"], text)
+
+
+def hold(home: Home, tmux: Tmux, task_id: str, reason: str) -> str:
+    return _task_command(home, tmux, "hold", [f"--reason={reason}", "--", task_id])
+
+
 def promote(home: Home, tmux: Tmux, task_id: str, text: str = "") -> str:
     return _task_command(home, tmux, "promote", ["--", task_id, "-"], text)
 

@@ -20,6 +20,7 @@ from backend.tmux.runner import Tmux
 SWEEP_SECONDS = 2.0
 
 _FIRST_SURVEY_SECONDS = 1.0
+_WATCH_STARTS_SECONDS = 0.2
 _STATE_FOLDERS = ("pending-replies", "inbox", "inbox/handled", "inbox/.replies")
 
 
@@ -79,6 +80,7 @@ class Follower:
                     yield snapshot
                 if last is None and not self._stopped.is_set():
                     self._file_watch.start()
+                    due = time.monotonic() + _WATCH_STARTS_SECONDS  # For what comes before it has.
                     self._news.put(())  # Now that the fleet is on screen, read its log.
                 last = snapshot
         finally:

@@ -12,6 +12,8 @@ from typing import Any
 from backend.core.errors import CockpitError, UsageError
 from backend.core.text import plain
 
+_CRASHED = 70
+"""Not 1, which from ``send`` would promise that nothing was typed."""
 _COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
 
 
@@ -69,6 +71,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        from backend.core.crash import report_crash
+
+        print(f"cockpit: {report_crash(error)}", file=sys.stderr)
+        return _CRASHED
     return code
 
 
