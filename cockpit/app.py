@@ -2,10 +2,10 @@
 
 import asyncio
 import gc
+import os
 import signal
 
 from rich.color import ColorSystem
-from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
 
@@ -17,16 +17,16 @@ from cockpit.paint.canvas import Canvas
 from cockpit.paint.painter import Painter
 from cockpit.paint.textual_theme import textual_theme
 from cockpit.source import FleetSource
-from cockpit.terminal.driver import TerminalDriver
+from cockpit.terminal.driver import QuietApp, TerminalDriver
 from cockpit.terminal.keyboard import Keyboard
 from cockpit.terminal.tokens import Token
-from themes import STYLESHEET, Theme
+from themes import STYLESHEET, Theme, load_theme
 
 _DEPTHS = {"standard": ColorSystem.STANDARD, "256": ColorSystem.EIGHT_BIT}
 _FIRST_READ_SECONDS = 10
 
 
-class CockpitApp(App[None], inherit_bindings=False):
+class CockpitApp(QuietApp, inherit_bindings=False):
     TITLE = "cockpit"
     CSS_PATH = STYLESHEET
     ENABLE_COMMAND_PALETTE = False
@@ -36,7 +36,8 @@ class CockpitApp(App[None], inherit_bindings=False):
     def __init__(
         self, options: Options, source: FleetSource | None, task: str | None = None
     ) -> None:
-        super().__init__()
+        # Without colour, Textual would otherwise paint its own widgets in shades of grey.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self._options = options
         self.deck = Deck(options, source, task or FIRST_MATE)
         self._keyboard = Keyboard(self, options.keymap, self._take_directly)
@@ -58,8 +59,9 @@ class CockpitApp(App[None], inherit_bindings=False):
         depth = _DEPTHS.get(self.console.color_system or "", ColorSystem.TRUECOLOR)
         ascii_only = self._options.settings.ascii
         self.painter = Painter(theme, None if self.no_color else depth, ascii_only=ascii_only)
-        self.register_theme(textual_theme(theme))
-        self.theme = f"cockpit-{theme.name}"
+        stock = textual_theme(load_theme("terminal") if self.no_color else theme)
+        self.register_theme(stock)
+        self.theme = stock.name
         for screen in self.screen_stack:
             screen.query(Canvas).refresh()
 

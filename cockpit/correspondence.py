@@ -41,7 +41,8 @@ class Correspondence:
     def start(self) -> None:
         if not self._read_only:
             self.give(lambda outbox: outbox.resume())
-        self._thread.start()
+        if self._thread.ident is None:
+            self._thread.start()
 
     def give(self, job: Callable[["Outbox"], object]) -> None:
         self._jobs.put(job)
@@ -81,6 +82,8 @@ class Correspondence:
 
     def close(self) -> None:
         """Finish every job, and have the first mate told what was done."""
+        if self._thread.ident is None and not self._jobs.empty():
+            self._thread.start()
         if self._thread.is_alive():
             if not self._read_only:
                 self.give(lambda outbox: outbox.flush())

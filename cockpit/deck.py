@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Vertical
-from textual.geometry import Region
 from textual.screen import Screen
-from textual.strip import Strip
 
 from backend.core.errors import CockpitError
 from backend.fleet.snapshot import FIRST_MATE, Snapshot
@@ -19,9 +16,10 @@ from cockpit.actions import ACTIONS, Action
 from cockpit.background import Failed, report
 from cockpit.compose.form import Form, refused
 from cockpit.correspondence import Correspondence
+from cockpit.layout import NARROW_COLUMNS, sidebar_columns
 from cockpit.lookout import Lookout
 from cockpit.options import Options
-from cockpit.paint.canvas import Asked
+from cockpit.paint.canvas import Asked, Holder
 from cockpit.pane.direct import Direct
 from cockpit.pane.route import Route
 from cockpit.pane.view import PaneView
@@ -44,12 +42,11 @@ if TYPE_CHECKING:
     from cockpit.compose.composer import Composer
 
 _PANELS = (voyage.PANEL, needs.PANEL, fleet.PANEL, replies.PANEL, sent.PANEL)
-_NARROW_COLUMNS = 100
-"""Below this, typing takes the sidebar's room: agents draw badly in fifty columns."""
 _TICK_SECONDS = 0.25
+_SETTLE_SECONDS = 0.03
 
 
-class Deck(Screen[None], inherit_bindings=False):
+class Deck(Holder, Screen[None], inherit_bindings=False):
     def __init__(
         self, options: Options, source: FleetSource | None, agent: str = FIRST_MATE, lead: str = ""
     ) -> None:
@@ -78,28 +75,32 @@ class Deck(Screen[None], inherit_bindings=False):
                 lambda error: report(self, error),
             )
             self.direct.on_input = self.post.note_input
-            self.lookout = Lookout(source.home, options, self, self.update)
+            self.lookout = Lookout(source.home, options, self, self.update, sets_title=not lead)
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self.header, self.banner, id="top")
+        yield Holder(self.header, self.banner, id="top")
         yield self.sidebar
-        yield Vertical(self.pane, self.log_panel, id="main")
+        yield Holder(self.pane, self.log_panel, id="main")
         yield self.footer
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """Panels cover every cell, so nothing is drawn behind them."""
-        return []
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(_TICK_SECONDS, self._tick, pause=True)
         if self.source:
             self.source.on_news = lambda: self.call_later(self._take_news)
             self._take_news()
-            self.call_after_refresh(self.post.start)
+            self.call_after_refresh(self.set_timer, _SETTLE_SECONDS, self._settle_in)
         else:
             self.has_fleet.set()
         self.show()
         self.set_interval(1, self._age)
+
+    def _settle_in(self) -> None:
+        """Start what the first frame does not need."""
+        assert self.source
+        self.source.shown.set()
+        self.post.start()
+        self.lookout.retitle()
+        self.app.app_resume_signal.subscribe(self, lambda _: self.lookout.retitle())
 
     def on_unmount(self) -> None:
         self.direct.typist.close()
@@ -125,8 +126,8 @@ class Deck(Screen[None], inherit_bindings=False):
         """Bring the screen in line with the selection and the route."""
         situation, route, (width, height) = self.situation, self.route, self.app.size
         bare = self.zoomed or not self.source
-        self.sidebar.display = not (bare or (self.direct.route and width < _NARROW_COLUMNS))
-        self.sidebar.styles.width = max(30, min(48, width * 3 // 10)) if width >= 60 else width // 2
+        self.sidebar.display = not (bare or (self.direct.route and width < NARROW_COLUMNS))
+        self.sidebar.styles.width = sidebar_columns(width)
         self.sidebar.has_keys = route is None
         self.sidebar.calm = situation.calm
         self.sidebar.redraw()
@@ -163,7 +164,7 @@ class Deck(Screen[None], inherit_bindings=False):
 
     def _take_news(self) -> None:
         if self.source and (snapshot := self.source.take()):
-            self.lookout.watch(snapshot, sets_title=not self.lead)
+            self.lookout.watch(snapshot)
             self.update()
 
     def _take_orders(self, orders: Sequence["Order"]) -> None:

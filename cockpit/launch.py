@@ -6,10 +6,11 @@ import sys
 
 from backend.core.errors import CockpitError, NoHome
 from backend.core.harnesses import harness_table
-from backend.core.settings import config_path, load_settings, suggestion, typed_table
+from backend.core.settings import config_path, load_settings, typed_table
 from backend.home.meta import task_ids
 from backend.home.paths import Home, find_home, remember_home
 from backend.tmux.runner import default_tmux
+from cockpit.cli.arguments import task_named
 from cockpit.keymap import Keymap
 from cockpit.options import Notify, Options, Voyage
 from cockpit.source import FleetSource
@@ -34,7 +35,7 @@ def open_app(
     gc.disable()  # The app turns it on after its first frame.
     options, found = load_options(read_only=read_only)._replace(voyage=voyage), _home(home)
     if found and task:
-        task = _task_named(found, task)
+        task = task_named(task, task_ids(found))
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CockpitError("the app needs a terminal; in a script, use cockpit status --json")
     source = found and FleetSource(found, options.tmux)
@@ -54,6 +55,8 @@ def open_app(
         gc.enable()
         if source:
             source.follower.stop()
+    if app.crash:
+        raise app.crash
     return app.return_code or 0
 
 
@@ -64,11 +67,3 @@ def _home(named: str | None) -> Home | None:
         if named or os.environ.get("FM_HOME"):
             raise
         return None
-
-
-def _task_named(home: Home, name: str) -> str:
-    known = task_ids(home)
-    if found := next((id_ for id_ in (name, name.removeprefix("fm-")) if id_ in known), None):
-        return found
-    fix = suggestion(name, known) if known else "this home has none"
-    raise CockpitError(f"no task is named {name}; {fix}")

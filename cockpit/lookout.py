@@ -20,7 +20,13 @@ _RECORD_SECONDS = 5
 
 class Lookout:
     def __init__(
-        self, home: Home, options: Options, owner: MessagePump, on_change: Callable[[], None]
+        self,
+        home: Home,
+        options: Options,
+        owner: MessagePump,
+        on_change: Callable[[], None],
+        *,
+        sets_title: bool,
     ) -> None:
         self.attention = Attention(home, read_only=options.read_only, clock=options.clock)
         self.snoozed: list[Need] = []
@@ -32,7 +38,7 @@ class Lookout:
         self._summed_up: Snapshot | None = None
         self._input_at = self._recorded_at = options.clock()
         self._news_until = 0.0
-        self._busy = False
+        self._busy, self._sets_title = False, sets_title
 
     @property
     def news(self) -> Recap:
@@ -48,7 +54,7 @@ class Lookout:
             return snapshot
         return snapshot._replace(needs=self.attention.awake(snapshot.needs))
 
-    def watch(self, snapshot: Snapshot, *, sets_title: bool) -> None:
+    def watch(self, snapshot: Snapshot) -> None:
         before, self._latest = self._latest, snapshot
         if before is None:
             self._seen = snapshot
@@ -57,11 +63,10 @@ class Lookout:
             # What is already there at launch is on screen, and needs no bell.
             if (fresh := self.attention.announce(snapshot)) and before:
                 alert(self._owner, fresh, self._options.notify)
-            if sets_title:
-                self.retitle()
+            self.retitle()
 
     def retitle(self) -> None:
-        if self._latest:
+        if self._latest and self._sets_title:
             set_title(self._owner.app, self.attention.awake(self._latest.needs))
 
     def saw_captain(self) -> None:

@@ -9,6 +9,8 @@ from backend.home.paths import Home
 from backend.tmux.panes import own_pane_id
 from backend.tmux.runner import Tmux
 
+_LAUNCH_SECONDS = 2.0
+
 
 class FleetSource:
     """Starts reading at once, so that the first read overlaps the app's own start-up."""
@@ -17,6 +19,8 @@ class FleetSource:
         self.home = home
         self.follower = Follower(home, tmux, own_pane_id(tmux))
         self.on_news: Callable[[], object] | None = None
+        self.shown = threading.Event()
+        """Until it is set, further reading would only compete with the first frame."""
         self._latest: Snapshot | None = None
         self._taken: Snapshot | None = None
         self._error: Exception | None = None
@@ -38,6 +42,7 @@ class FleetSource:
             for snapshot in self.follower:
                 self._latest = snapshot
                 self._announce()
+                self.shown.wait(_LAUNCH_SECONDS)
         except Exception as error:
             self._error = error
             self._announce()

@@ -11,12 +11,13 @@ from cockpit.compose.editor import Editor
 from cockpit.compose.form import Form, Preview
 from cockpit.compose.sheet import MARGIN, Sheet
 from cockpit.correspondence import Correspondence
+from cockpit.paint.canvas import Holder
 from cockpit.pane.route import Route
 from cockpit.panels.footer import Hint
 from cockpit.terminal.driver import terminal_lent
 
 
-class Composer(Widget):
+class Composer(Holder):
     def __init__(self, post: Correspondence, on_change: Callable[[], None]) -> None:
         super().__init__()
         self.editor = Editor(self.press, self._complain)

@@ -24,8 +24,7 @@ def unsnooze(deck: Deck) -> None:
 
 def _changed(deck: Deck) -> None:
     deck.update()
-    if not deck.lead:
-        deck.lookout.retitle()
+    deck.lookout.retitle()
 
 
 async def catch_up(deck: Deck) -> None:

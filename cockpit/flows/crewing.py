@@ -30,6 +30,24 @@ async def queue(deck: Deck) -> None:
     await _new_work(deck, "QUEUE a task", captain.queue)
 
 
+async def start_queued(deck: Deck) -> None:
+    async def start(task_id: str) -> None:
+        _run(deck, f"{task_id}…", captain.start, task_id)
+
+    rows = [row for row in _snapshot(deck).backlog if row.id and row.state == "queued"]
+    if not rows:
+        raise UsageError("nothing is queued")
+    await _pick(deck, "Start which task?", {row.id: row.title for row in rows}, start, ask=True)
+
+
+async def hold(deck: Deck) -> None:
+    name = deck.situation.agent
+    form = prompt(
+        f"HOLD {name}", "hold", "why?", lambda why: _run(deck, f"{name}…", captain.hold, name, why)
+    )
+    await deck.write(form._replace(why_cancelled=lambda snapshot: why_gone(snapshot, [name])))
+
+
 async def _new_work(deck: Deck, label: str, deed: Callable[..., str]) -> None:
     async def describe(project: str) -> None:
         def preview(snapshot: Snapshot, text: str) -> Preview:
@@ -115,7 +133,12 @@ async def cleanup(deck: Deck) -> None:
 
 
 async def _pick(
-    deck: Deck, title: str, options: Mapping[str, str], then: Callable[[str], Awaitable[None]]
+    deck: Deck,
+    title: str,
+    options: Mapping[str, str],
+    then: Callable[[str], Awaitable[None]],
+    *,
+    ask: bool = False,
 ) -> None:
     async def picked(name: str | None) -> None:
         if name:
@@ -125,7 +148,7 @@ async def _pick(
         Choice(name, name, (quoted(name, "text", BOLD), span("  "), quoted(about, "muted")))
         for name, about in options.items()
     ]
-    if len(choices) == 1:
+    if len(choices) == 1 and not ask:
         await then(choices[0].value)
     else:
         await deck.app.push_screen(Picker(title, choices, width=64), picked)

@@ -7,7 +7,7 @@ from cockpit.deck import Deck
 from cockpit.paint.lines import BOLD, Line, indented, paragraphs, quoted, span, spread
 from cockpit.panels.sent import all_sent
 from cockpit.screens.pager import Pager
-from cockpit.wording import RECEIPTS, ago
+from cockpit.wording import RECEIPTS, ago, short_path
 
 _CHARS_SHOWN = 4000
 
@@ -35,17 +35,30 @@ async def sent(deck: Deck) -> None:
 
 
 async def checks(deck: Deck) -> None:
-    snapshot = deck.snapshot
-    assert snapshot
-    sections = {
-        "Checks": snapshot.checks,
-        "Event sources": snapshot.event_sources,
-        "Results that nobody has handled": snapshot.unhandled_events,
-    }
+    from backend.watch.listing import list_checks, list_results, list_sources
+
+    assert deck.snapshot
+    home, now = deck.snapshot.home, deck.options.clock()
 
     def lines(width: int) -> Iterator[Line]:
-        for title, names in sections.items():
-            yield (span(title, "text", BOLD), span(f" {len(names)}", "muted"))
-            yield from ((span("  "), quoted(name)) for name in names)
+        sections = {
+            "Checks": [
+                (c.id, c.trouble or short_path(c.path), "danger" if c.trouble else "muted")
+                for c in list_checks(home)
+            ],
+            "Event sources": [
+                (s.name, s.command or s.adapter, "muted") for s in list_sources(home)
+            ],
+            "Results not yet handled": [
+                (f"{r.source} {r.number}", ago(r.at, now) if r.at else "", "attention")
+                for r in list_results(home)
+            ],
+        }
+        for title, rows in sections.items():
+            yield from ((), (span(title, "text", BOLD), span(f" {len(rows)}", "muted")))
+            for name, about, role in rows:
+                yield (span("  "), quoted(name))
+                yield from indented(about, width, 4, role)
+        yield ()
 
-    await deck.app.push_screen(Pager("Checks and events", lines, width=84))
+    await deck.app.push_screen(Pager("Checks and events", lines, width=84, slow=True))

@@ -79,6 +79,14 @@ class Canvas(Widget, inherit_bindings=False):
             self.lines[y], self._strips[y] = lines[y], strip(lines[y], width)
 
 
+class Holder(Widget, inherit_bindings=False):
+    """Its children cover it, yet it is drawn for every frame. So that is made to cost nothing."""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        blank = cast(HasPainter, self.app).painter.strip(fitted((), crop.width), crop.width)
+        return [blank] * crop.height
+
+
 def _runs(rows: list[int], width: int) -> list[Region]:
     regions: list[Region] = []
     for y in rows:

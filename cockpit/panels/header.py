@@ -5,7 +5,7 @@ from collections.abc import Callable
 from backend.core.text import counted
 from backend.fleet.condition import condition_of, first_mate_condition
 from backend.fleet.snapshot import Snapshot
-from cockpit.paint.canvas import Canvas
+from cockpit.paint.canvas import Asked, Canvas
 from cockpit.paint.lines import BOLD, Line, badge, joined, on, quoted, span, spread, width_of
 from cockpit.paint.sea import seascape
 from cockpit.panels.fleet import is_moving
@@ -49,6 +49,10 @@ class Header(Canvas):
         if self._snapshot.calm and self.moving and sea >= _NARROWEST_SEA:
             right = (*seascape(sea, self.tick), span("  "), *right)
         return [on(spread((*name, *place, *self._tally), right, width), "surface")]
+
+    def on_click(self) -> None:
+        """At any width, the mouse can reach every action from here."""
+        self.post_message(Asked("palette"))
 
     def _modes(self, snapshot: Snapshot) -> list[Line]:
         posture = snapshot.posture

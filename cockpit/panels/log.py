@@ -6,6 +6,7 @@ from textual import events
 
 from backend.fleet.snapshot import Entry, Snapshot
 from backend.fleet.timeline import Run, merged
+from cockpit.layout import SHORT_ROWS, log_rows
 from cockpit.paint.box import Border, boxed
 from cockpit.paint.canvas import Asked, Canvas
 from cockpit.paint.lines import BOLD, Line, joined, quoted, span
@@ -13,9 +14,6 @@ from cockpit.pane.cards import KeyOf
 from cockpit.panels.sent import Sent
 from cockpit.panels.transcript import Row, Transcript, message_entries
 from cockpit.situation import Situation
-
-_SHORTEST_SCREEN = 30
-"""On a shorter screen the pane needs every row, so the panel waits to be asked for."""
 
 
 class LogPanel(Canvas):
@@ -42,10 +40,10 @@ class LogPanel(Canvas):
         if about != self._about:
             self._about, self._last_id = about, ""
         self._calm = situation.calm
-        wanted = screen_rows >= _SHORTEST_SCREEN if self.wanted is None else self.wanted
+        wanted = screen_rows >= SHORT_ROWS if self.wanted is None else self.wanted
         self.display = bool(wanted and screen_rows)
         if self.display:
-            self.styles.height = max(5, min(12, screen_rows // 6))
+            self.styles.height = log_rows(screen_rows)
             self.redraw()
 
     @property

@@ -1,4 +1,4 @@
-"""The one place that reaches into Textual's private parts: its input driver.
+"""The one place that reaches into Textual's private parts: its driver, and its crash report.
 
 Textual's key events lose what direct typing needs (alt+enter arrives as enter, alt+b as
 ctrl+left), and Escape takes 100 ms. So the bytes are read here, and become events only
@@ -99,6 +99,19 @@ class TerminalDriver(LinuxDriver):
 
     def _flush(self) -> None:
         self._take_input(self._tokenizer.flush())
+
+
+class QuietApp(App[None], inherit_bindings=False):
+    """Hands its caller the error that ended it. Textual would print every variable's value."""
+
+    crash: Exception | None = None
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or getattr(error, "error", None) or error  # A worker wraps its own.
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        pass
 
 
 @contextmanager

@@ -4,8 +4,11 @@ from backend.core.settings import config_path
 from backend.send.clerk import clerk_lock
 from backend.send.outbox import Outbox
 from backend.send.turns import is_held
+from tests.crew.own import own, plain_git
 from tests.support.captain import APP, Captain
 from tests.support.waiting import until
+
+__all__ = ["own", "plain_git"]
 
 
 @pytest.fixture

@@ -11,13 +11,11 @@ from backend.home.replies import reply_ids
 from backend.home.wakes import queue_path
 from backend.send.drafts import load_draft
 from backend.send.marker import SEPARATOR
-from tests.crew.own import commit, git, make_repository, plain_git
+from tests.crew.own import commit, git, make_repository
 from tests.support.captain import DELETE, DOWN, ENTER, ESCAPE, LEAVE, PALETTE, UP, pasted
 from tests.support.composer_agent import start_agent, start_task
 from tests.support.pi import MockModel, needs_pi, start_pi
 from tests.support.waiting import until
-
-__all__ = ["plain_git"]
 
 MARK = f"[fm-from-firstmate]{SEPARATOR}"
 

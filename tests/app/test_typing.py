@@ -186,7 +186,7 @@ def test_vim_and_less_work_through_it(fleet, mate, open_app, tmp_path):
     fleet.window("fm-edit", f"vim -u NONE -N {text}; seq 500 | less; exec sleep 99")
     fleet.record("edit")
     captain = open_app("--task", "edit")
-    captain.sees("log.txt")
+    captain.sees("│~ ")
     captain.press(ENTER, "iahoy\rthere\x1b[A\x1b[H→ \x1b[27u")
     captain.sees("→ ahoy", without=["INSERT"])
     captain.press(":wq\r")

@@ -1,8 +1,6 @@
 """The live pane and the panels show what is so, and change nothing."""
 
-import base64
 import os
-import re
 import time
 
 import psutil
@@ -13,11 +11,6 @@ from tests.support.waiting import until
 
 HOSTILE = "[/] [red] [true, false] [b \x1b]2;owned\x07"
 SHOWN = "[/] [red] [true, false] [b"
-
-
-def copied(captain):
-    found = captain.until(lambda: re.findall(rb"\x1b\]52;c;([^\x07]*)\x07", captain.raw))
-    return base64.b64decode(found[-1]).decode()
 
 
 def test_it_opens_on_the_first_mate_with_needs_in_order(fleet, mate, open_app):
@@ -128,7 +121,7 @@ def test_history_scrolls_by_key_and_a_drag_copies(fleet, open_app):
     captain.mouse(0, x + 4, y)
     captain.mouse(32, x + 6, y + 1)
     captain.mouse(0, x + 6, y + 1, "m")
-    assert copied(captain) == "000 text\nrow 001"
+    assert captain.copied() == "000 text\nrow 001"
     captain.press("Gz")
     captain.sees("row 299", without=["Fleet"])
 

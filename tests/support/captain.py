@@ -1,5 +1,7 @@
 """The real app in a pseudo-terminal, and somebody who reads its screen and presses its keys."""
 
+import base64
+import re
 import sys
 import time
 
@@ -28,7 +30,10 @@ class Captain:
         self._unfinished = b""
 
     def look(self, seconds=0.01):
-        self.term.pump(seconds)
+        try:
+            self.term.pump(seconds)
+        except EOFError:
+            raise EOFError(f"the app ended: {(self.raw + self.term.output)[-500:]}") from None
         data = self._unfinished + self.term.output
         self.raw += self.term.output
         self.term.output.clear()
@@ -94,6 +99,10 @@ class Captain:
 
     def wheel_up(self, text):
         self.mouse(64, *self.locate(text))
+
+    def copied(self):
+        found = self.until(lambda: re.findall(rb"\x1b\]52;c;([^\x07]*)\x07", self.raw))
+        return base64.b64decode(found[-1]).decode()
 
     def resize(self, columns, rows):
         self.display.resize(rows, columns)

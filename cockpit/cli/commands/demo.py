@@ -5,6 +5,9 @@ import shutil
 import sys
 
 from backend.core.errors import UsageError
+from cockpit import layout
+
+_HEADING_ROWS = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,5 +30,5 @@ def run(args: argparse.Namespace) -> int:
 
 def pane_size() -> tuple[int, int]:
     """About the size of the app's frame, so that no pane is cut off while it is only viewed."""
-    columns, lines = shutil.get_terminal_size()
-    return max(40, columns - max(36, columns // 3) - 4), max(12, lines * 2 // 3 - 4)
+    columns, rows = layout.pane_size(*shutil.get_terminal_size())
+    return max(40, columns), max(12, rows - _HEADING_ROWS)
