@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.extras.overview import Extra, extras_overview
@@ -39,8 +40,9 @@ def _lines(extra: Extra, now: float, width: int) -> Iterator[Line]:
         span(f"{extra.name:{_INDENT - 2}}", "text", BOLD),
         span(word, role),
     )
+    how = extra.how.replace(f" {Path.home()}/", " ~/")
     for text, at, colour in (
-        ("" if extra.on else f"To turn it on: {extra.how}", None, "muted"),
+        ("" if extra.on else f"To turn it on: {how}", None, "muted"),
         (extra.activity, extra.activity_at, "text"),
         (extra.error and f"last error: {extra.error}", extra.error_at, "danger"),
         *((record, None, "muted") for record in extra.records),

@@ -9,7 +9,7 @@ from cockpit.screens.pager import Pager
 from cockpit.screens.picker import Choice, Picker
 from cockpit.wording import CONDITIONS
 
-_KEY_COLUMNS = 18
+_KEY_COLUMNS = 20
 _TYPING = (
     "While you type directly, every key but {leave} goes to the pane. shift+enter starts a new "
     "line; on a terminal that cannot tell it from enter, use ctrl+j. Hold shift to select text in "
@@ -55,7 +55,8 @@ async def palette(deck: Deck) -> None:
         if action and deck.situation.agent == situation.agent:
             await deck.take(action)
 
-    # What is done most often comes first; moving about is no use from here.
-    actions = sorted(ACTIONS.values(), key=lambda a: (a in GROUPS["Move"], a in GROUPS["Pane"]))
+    # What can be done now comes first; moving about is little use from here.
+    moves = (*GROUPS["Move"], *GROUPS["Pane"])
+    actions = sorted(ACTIONS.values(), key=lambda a: (bool(a.unavailable(situation)), a in moves))
     choices = [choice(a) for a in actions if a.id not in ("palette", "stop_typing")]
     await deck.app.push_screen(Picker("Actions", choices), take)

@@ -32,4 +32,7 @@ def _numbers(value):
 
 
 def _shown(*numbers):
-    return "/".join("lost" if n == math.inf else f"{n:,.{int(n < 100)}f}" for n in numbers)
+    return "/".join(
+        "lost" if n == math.inf else f"{n:,.{int(n < 100 and isinstance(n, float))}f}"
+        for n in numbers
+    )

@@ -28,17 +28,17 @@ __all__ = ["plain_git"]
 
 NOW = 1_799_150_400
 SMALL, WIDE, HUGE = (80, 24), (132, 38), (250, 70)
-RULE = "\x1b[90m" + "─" * 84 + "\x1b[m"
+RULE = "\x1b[90m" + "─" * 76 + "\x1b[m"
 COMPOSER = f"\r\n\r\n{RULE}\r\n❯ \r\n{RULE}\x1b[A\x1b[3G"
 BRIDGE = (
     "\x1b[90m> Fix the login timeout, and give the cart an API.\x1b[m\r\n\r\n"
     "\x1b[32m●\x1b[m \x1b[1mBash\x1b[m(bin/fm-spawn.sh login-fix)\r\n\r\n"
     "● Both are under way, captain.\r\n\r\n"
-    "\x1b[90m> FIRSTMATE_OP: v1 watcher: signal: cart-api.status needs a decision.\r\n"
+    "\x1b[90m> FIRSTMATE_OP: v1 watcher: signal: cart-api.status\r\n"
     "  Drain the wake queue first.\x1b[m\r\n\r\n"
     "● cart-api asks whether to use REST or gRPC."
 )
-CART = "● REST suits the web client. gRPC is leaner on a phone, but needs a proxy."
+CART = "● REST suits the web client. gRPC is leaner, but needs a proxy."
 REPORT = """# Why the test is flaky
 
 It **sleeps** and hopes:
@@ -76,7 +76,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def crew(fleet, plain_git, tmp_path, monkeypatch):
-    home, fleet.size = fleet.home, (84, 16)
+    home, fleet.size = fleet.home, (78, 16)
     for who in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{who}_DATE", f"{NOW} +0000")
     shop = make_repository(tmp_path / "shop")
@@ -146,13 +146,15 @@ def picture(snap_compare, home, tmux):
                 await eventually(
                     lambda: deck.orders and deck.snapshot.timeline and deck.lookout.news
                 )
-                if "SINCE" not in awaited and "S" not in keys:
+                if "SINCE" not in awaited and keys != "S":
                     deck.lookout.dismiss_news()
             await pilot.press(*keys.split())
             await eventually(
                 lambda: all(w in shown(app) for w in awaited.split("|")), lambda: shown(app)
             )
             await eventually(lambda: not deck.pane.pane or deck.pane.viewport.live)
+            if deck.direct.route:
+                await eventually(lambda: deck.pane.viewport.live[1:3] == deck.pane.inner_size)
             await eventually(lambda: all(t.name != "background" for t in threading.enumerate()))
             await pilot.pause()
 
