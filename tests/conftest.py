@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -19,6 +20,13 @@ SVGImageExtension.dirname = classmethod(
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ.pop("NO_COLOR", None)  # It changes every picture.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if re.match(r"test_s[0-9]+_", item.name):
+            item.add_marker("scenario")
 
 
 @pytest.fixture(autouse=True)
