@@ -55,13 +55,14 @@ class CockpitApp(QuietApp, inherit_bindings=False):
     def get_default_screen(self) -> Screen[None]:
         return self.deck
 
-    def use_theme(self, theme: Theme) -> None:
+    def use_theme(self, theme: Theme, *, for_good: bool = True) -> None:
         depth = _DEPTHS.get(self.console.color_system or "", ColorSystem.TRUECOLOR)
         ascii_only = self._options.settings.ascii
         self.painter = Painter(theme, None if self.no_color else depth, ascii_only=ascii_only)
-        stock = textual_theme(load_theme("terminal") if self.no_color else theme)
-        self.register_theme(stock)
-        self.theme = stock.name
+        if for_good:  # It has Textual parse its stylesheets again.
+            stock = textual_theme(load_theme("terminal") if self.no_color else theme)
+            self.register_theme(stock)
+            self.theme = stock.name
         for screen in self.screen_stack:
             screen.query(Canvas).refresh()
 

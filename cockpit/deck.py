@@ -131,7 +131,7 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         self.sidebar.has_keys = route is None
         self.sidebar.calm = situation.calm
         self.sidebar.redraw()
-        self.pane.show(situation, route or Route(), live=self.is_current)
+        self.pane.show(situation, route or Route(), live=self.is_active)
         composing = bool(self.composer and self.composer.route)
         self.log_panel.show(situation, 0 if bare or composing else height)
         if self.direct.route:
@@ -158,7 +158,7 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         moving = self.header.moving and not self.options.settings.reduced_motion
         self._ticker.resume() if moving else self._ticker.pause()
         self.show()
-        if changed := getattr(self.app.screen, "fleet_changed", None):
+        if changed := getattr(self.app.screen, "fleet_changed", None):  # A dialog is open.
             changed()
         self.has_fleet.set()
 

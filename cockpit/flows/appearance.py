@@ -15,7 +15,7 @@ from themes import Theme, load_theme, theme_files
 
 
 class Themed(HasPainter, Protocol):
-    def use_theme(self, theme: Theme) -> None: ...
+    def use_theme(self, theme: Theme, *, for_good: bool = True) -> None: ...
 
 
 def calm(deck: Deck) -> None:
@@ -32,10 +32,11 @@ async def choose_theme(deck: Deck) -> None:
 
     def preview(name: str) -> None:
         theme = found[name]
-        app.use_theme(theme if isinstance(theme, Theme) else before)
+        app.use_theme(theme if isinstance(theme, Theme) else before, for_good=False)
 
     def keep(name: str | None) -> None:
-        preview(name) if name else app.use_theme(before)
+        theme = found[name] if name else before
+        app.use_theme(theme if isinstance(theme, Theme) else before)
         if name and isinstance(error := found[name], CockpitError):
             deck.post_message(Failed(error))
         elif name and not deck.options.read_only:

@@ -13,6 +13,7 @@ from cockpit.paint.lines import Line, paragraphs
 from cockpit.screens.pager import Pager, text_pager
 from cockpit.terminal.desktop import has_desktop, open_link
 
+_OPENING_CHARS = 6000
 _MAX_MARKDOWN_CHARS = 300_000
 """A longer document takes seconds to lay out, so it is shown as it was written."""
 
@@ -64,7 +65,10 @@ def document(title: str, path: Path) -> Pager:
             return paragraphs(f"There is none yet. It would be {path}", width, "muted")
         pager.text = text
         render: Callable[[str, int], Iterable[Line]] = markdown_lines
-        return (render if len(text) <= _MAX_MARKDOWN_CHARS else paragraphs)(text, width)
+        render = render if len(text) <= _MAX_MARKDOWN_CHARS else paragraphs
+        if len(text) > 2 * _OPENING_CHARS:  # Something to read while the rest is laid out.
+            pager.call_later(pager.take_lines, width, list(render(text[:_OPENING_CHARS], width)))
+        return render(text, width)
 
     pager = Pager(title, lines, width=104, slow=True)
     return pager

@@ -87,6 +87,18 @@ class Holder(Widget, inherit_bindings=False):
         return [blank] * crop.height
 
 
+def picture_of(screen: Widget, width: int, height: int) -> list[Line]:
+    """Return what a screen's canvases last drew."""
+    rows: list[Line] = [()] * height
+    for canvas in sorted(screen.query(Canvas), key=lambda canvas: canvas.region.x):
+        left, top = canvas.region.offset
+        for y, line in enumerate(
+            canvas.lines[: max(0, height - top)] if canvas.region else (), top
+        ):
+            rows[y] = (*rows[y], *line) if left else line
+    return [fitted(row, width) for row in rows]
+
+
 def _runs(rows: list[int], width: int) -> list[Region]:
     regions: list[Region] = []
     for y in rows:

@@ -1,4 +1,4 @@
-"""Our theme in Textual's terms, for the few stock widgets and the dimming behind a dialog."""
+"""Our theme in Textual's terms, for its one stock widget: the composer's text box."""
 
 from textual.theme import BUILTIN_THEMES
 from textual.theme import Theme as TextualTheme

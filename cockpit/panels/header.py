@@ -11,6 +11,7 @@ from cockpit.paint.sea import seascape
 from cockpit.panels.fleet import is_moving
 from cockpit.wording import age, short_path
 
+_LONGEST_PLACE = 32
 _NARROWEST_SEA, _WIDEST_SEA = 10, 28
 
 
@@ -44,7 +45,8 @@ class Header(Canvas):
         right = (*joined([*self._modes(self._snapshot), self._watcher(self._snapshot)]), span(" "))
         room = width - width_of((*name, *self._tally, *right)) - 5
         places = (self._place, self._snapshot.home.root.name)
-        place = next(((quoted(p, "muted"), span("   ")) for p in places if len(p) <= room), ())
+        fitting = (p for p in places if len(p) <= min(room, _LONGEST_PLACE))
+        place = next(((quoted(p, "muted"), span("   ")) for p in fitting), ())
         sea = min(room - width_of(place), _WIDEST_SEA)
         if self._snapshot.calm and self.moving and sea >= _NARROWEST_SEA:
             right = (*seascape(sea, self.tick), span("  "), *right)

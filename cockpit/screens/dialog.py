@@ -5,39 +5,55 @@ from typing import TypeVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.screen import ModalScreen
+from textual.geometry import Region
+from textual.screen import Screen
 
 from cockpit.paint.box import Border, boxed
-from cockpit.paint.canvas import Canvas
-from cockpit.paint.lines import Line, on, span, width_of
+from cockpit.paint.canvas import Canvas, Holder, picture_of
+from cockpit.paint.lines import Line, cut, fitted, on, span, text_of, width_of
 from cockpit.terminal.driver import key_written
 
 Result = TypeVar("Result")
 
 
 class _Sheet(Canvas):
+    """Covers the screen, and draws what is behind it too: Textual's dimming takes 10 ms a frame."""
+
     def draw(self, width: int, height: int) -> list[Line]:
-        dialog = self.screen
+        dialog, stack = self.screen, self.app.screen_stack
         assert isinstance(dialog, Dialog)
-        return dialog.draw(width, height)
+        behind = (
+            picture_of(stack[stack.index(dialog) - 1], width, height) if dialog in stack else []
+        )
+        if dialog.dims:
+            behind = [(span(text_of(line), "border"),) for line in behind]
+        left, top, wide, tall = dialog.place = dialog.placed(width, height)
+        behind += [fitted((), width)] * (height - len(behind))
+        for y, line in enumerate(dialog.draw(wide, tall), top):
+            behind[y] = (*cut(behind[y], 0, left), *line, *cut(behind[y], left + wide, width))
+        return behind
 
 
-class Dialog(ModalScreen[Result | None], inherit_bindings=False):
+class Dialog(Holder, Screen[Result | None], inherit_bindings=False):
     """Escape, or a click outside, closes it with None. Keys in its border can be clicked."""
+
+    dims = True
 
     def __init__(self) -> None:
         super().__init__()
         self.sheet = _Sheet()
+        self.place = Region()
+
+    def placed(self, width: int, height: int) -> Region:
+        room = (width, max(1, height - 2))
+        wide, tall = map(min, self.wanted_size(*room), room)
+        return Region((width - wide) // 2, (height - tall) // 2, wide, tall)
 
     def draw(self, width: int, height: int) -> list[Line]:
         body = [(span(" "), *line) for line in self.body(width - 4, height - 2)]
         hints = tuple(part for hint in self.hints() for part in _hint(*hint))
         border = self.border()._replace(bottom_left=hints[:-1])
         return [on(line, "surface") for line in boxed(body, border, width, height)]
-
-    def room(self) -> tuple[int, int]:
-        width, height = self.app.size
-        return width, height - 2
 
     def wanted_size(self, width: int, height: int) -> tuple[int, int]:
         """Return the sheet's size, given the most that it can have."""
@@ -64,22 +80,14 @@ class Dialog(ModalScreen[Result | None], inherit_bindings=False):
 
     def fleet_changed(self) -> None:
         """Called with each new snapshot."""
+        self.sheet.redraw()
 
     def close(self, result: Result | None = None) -> None:
         if self.is_active:
             self.dismiss(result)
 
     def compose(self) -> ComposeResult:
-        self.size_sheet()
         yield self.sheet
-
-    def on_resize(self) -> None:
-        self.size_sheet()
-
-    def size_sheet(self) -> None:
-        room = self.room()
-        wanted = map(min, self.wanted_size(*room), room)
-        self.sheet.styles.width, self.sheet.styles.height = wanted
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
@@ -96,7 +104,7 @@ class Dialog(ModalScreen[Result | None], inherit_bindings=False):
         self.close()
 
     def on_click(self, event: events.Click) -> None:
-        region = self.sheet.region
+        region = self.place
         x, y = event.screen_x - region.x - 2, event.screen_y - region.y - 1
         if not region.contains(event.screen_x, event.screen_y):
             self.close()

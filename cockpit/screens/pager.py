@@ -53,20 +53,19 @@ class Pager(Dialog[None]):
             lines = self._lay_out(width)
             return lines if isinstance(lines, Sequence) else list(lines)
 
-        def take(lines: Sequence[Line]) -> None:
-            if width == self._laid_out_for:
-                self.lines = lines
-                self.laid_out()
-                self.size_sheet()
-                self.sheet.redraw()
-
         if width != self._laid_out_for:
             self._laid_out_for = width
             if self._slow:
-                in_background(self, lay_out, take)
+                in_background(self, lay_out, lambda lines: self.take_lines(width, lines))
             else:
                 self.lines = lay_out()
         return self.lines
+
+    def take_lines(self, width: int, lines: Sequence[Line]) -> None:
+        if width == self._laid_out_for:
+            self.lines = lines
+            self.laid_out()
+            self.sheet.redraw()
 
     def laid_out(self) -> None:
         self.seek(self.top, 1)
@@ -150,7 +149,6 @@ class Pager(Dialog[None]):
         error, self._slow, self._laid_out_for = str(message.error), False, 0
         self._lay_out = lambda width: paragraphs(error, width, "danger")
         self.sought, self.text = "", error
-        self.size_sheet()
         self.sheet.redraw()
 
 

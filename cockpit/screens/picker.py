@@ -63,6 +63,7 @@ class Picker(Dialog[Value]):
         self.cursor = start
         self._heading, self._width, self._preview = title, width, preview
         self._first = 0
+        self.dims = preview is None
 
     def wanted_size(self, width: int, height: int) -> tuple[int, int]:
         return self._width, max(len(self.choices), 1) + 4

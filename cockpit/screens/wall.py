@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from textual import events
+from textual.geometry import Region
 
 from backend.tmux.capture import Frame
 from backend.tmux.gallery import Gallery
@@ -37,8 +38,8 @@ class Wall(Dialog[str]):
         self._agents: list[str] = []
         self._grid = (1, 1)
 
-    def room(self) -> tuple[int, int]:
-        return self.app.size
+    def placed(self, width: int, height: int) -> Region:
+        return Region(0, 0, width, height)
 
     def draw(self, width: int, height: int) -> list[Line]:
         tiles = self._situations()
@@ -96,9 +97,6 @@ class Wall(Dialog[str]):
         row, column = event.screen_y * down // (height - 1), event.screen_x * across // width
         index = self._first + row * across + column
         self.close(self._agents[index] if row < down and index < len(self._agents) else None)
-
-    def fleet_changed(self) -> None:
-        self.sheet.redraw()
 
     def _take_frames(self, frames: dict[PaneRef, Frame] | None) -> None:
         self._frames = frames

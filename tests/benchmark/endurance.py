@@ -46,7 +46,7 @@ def soak(samples):
 
 
 def stalls(_):
-    """50 agents, ten of them printing 50 lines a second. The server, then the app, stops for 20 s."""
+    """50 agents, ten printing 50 lines a second. The server, then the app, stops for 20 s."""
     table = Table(["cockpit"])
     with stage(tasks=41, panes=41) as here:
         fleet, server = here.fleet, here.fleet.server.pid

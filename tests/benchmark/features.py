@@ -66,7 +66,9 @@ def features(samples):
                 term.pump(3)
                 for name, *step in _steps(lines):
                     os.truncate(turns, 0)
-                    times = [_time_step(term, *step) for _ in range(max(2, samples // 20))]
+                    # After the first receipt, its word is on screen already.
+                    repeats = 1 if step[1] == "\r" else max(2, samples // 20)
+                    times = [_time_step(term, *step) for _ in range(repeats)]
                     longest = max(map(float, turns.read_text().split()), default=1)
                     _add(table, name, size, times)
                     table.add(name, f"{size}: loop", longest)
@@ -77,7 +79,7 @@ def features(samples):
 
 def _add(table, name, size, times):
     table.add(name, f"{size}: first", times[0])
-    table.add(name, f"{size}: later", statistics.median(times[1:]))
+    table.add(name, f"{size}: later", statistics.median(times[1:]) if times[1:] else None)
 
 
 def _time_step(term, before, keys, shown, after):

@@ -148,7 +148,10 @@ def picture(snap_compare, home, tmux):
                 )
                 if "SINCE" not in awaited and keys != "S":
                     deck.lookout.dismiss_news()
-            await pilot.press(*keys.split())
+                await pilot.pause()
+            for key in keys.split():  # Behind a dialog, a pane stays as it was last drawn.
+                await eventually(lambda: not deck.pane.pane or deck.pane.viewport.live)
+                await pilot.press(key)
             await eventually(
                 lambda: all(w in shown(app) for w in awaited.split("|")), lambda: shown(app)
             )
