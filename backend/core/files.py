@@ -88,7 +88,9 @@ def append_line(path: Path, line: str, *, mode: int = 0o600) -> None:
     """Add one line in one write, starting a new line if the last was left unfinished."""
     flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
     with open(os.open(path, flags, mode), "ab") as file:
-        size = os.fstat(file.fileno()).st_size
+        if not stat.S_ISREG((found := os.fstat(file.fileno())).st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file", str(path))  # A pipe would lose it.
+        size = found.st_size
         unfinished = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
         file.write(b"\n" * unfinished + line.encode(errors="surrogateescape") + b"\n")
 

@@ -120,7 +120,7 @@ def _table(path: Path) -> Mapping[str, Harness]:
         for key in ("process", "busy", "dialog"):
             try:
                 re.compile(getattr(harness, key))
-            except re.error as error:
+            except (re.error, OverflowError, RecursionError) as error:
                 fix = f"must be a regular expression: {error}"
                 raise SettingsError(path, f"{where}.{key}", fix) from None
         if harness.supervision not in ("autoarm", "extension", "persistent"):

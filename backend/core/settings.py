@@ -36,15 +36,15 @@ class Settings(NamedTuple):
 
 
 def config_dir() -> Path:
-    return _base_dir("XDG_CONFIG_HOME", ".config") / "cockpit"
+    return config_path().parent
 
 
 def config_path() -> Path:
-    return config_dir() / "config.toml"
+    return _user_path("XDG_CONFIG_HOME", ".config", "cockpit/config.toml")
 
 
 def state_dir() -> Path:
-    return _base_dir("XDG_STATE_HOME", ".local/state") / "cockpit"
+    return _user_path("XDG_STATE_HOME", ".local/state", "cockpit")
 
 
 def write_private(path: Path, text: str, *, durable: bool = True) -> None:
@@ -54,8 +54,13 @@ def write_private(path: Path, text: str, *, durable: bool = True) -> None:
     write_atomically(path, text, durable=durable)
 
 
-def _base_dir(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default)
+def _user_path(variable: str, default: str, name: str) -> Path:
+    # The standard has a relative path ignored. It would put drafts wherever we were started.
+    named = os.environ.get(variable, "")
+    return _joined(named if named.startswith("/") else os.path.expanduser(f"~/{default}"), name)
+
+
+_joined = cache(Path)  # Every reading of a screen asks for the settings' path several times.
 
 
 def load_settings() -> Settings:
@@ -90,7 +95,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise SettingsError(path, "", f"not valid TOML: {error}") from None
 
 

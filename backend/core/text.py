@@ -2,6 +2,8 @@
 
 import re
 
+INVISIBLE_MARK = "\u2063"
+"""Shows that a program wrote a message: it is on no keyboard."""
 ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Controls, lone surrogates, and the marks that reorder text on a bidirectional terminal.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,6 +28,8 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Return ``text`` safe to print, with each run of white space as one space."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(plain(text).split())
 
 

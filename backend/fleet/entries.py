@@ -20,7 +20,10 @@ _KIND_OF_VERB = {
     "note": "status",
 }
 # Progress that holds any of this is more than routine, whatever its verb says.
-_NOT_ROUTINE = re.compile(r"[?？](?!\w)|/pull/\d|corr=|\bcaptain\b|PR ready|\bfailed\b", re.I)
+# For lower-case text. Each choice starts with a plain character, which makes the search quick.
+_NOT_ROUTINE = re.compile(
+    r"\?(?!\w)|？(?!\w)|/pull/\d|corr=|pr ready|captain\b(?<!\wcaptain)|failed\b(?<!\wfailed)"
+)
 _STATE_FOLDER = re.compile(r"(?<!\S)/\S{0,1000}/state/")
 _WAKE_TASK = re.compile(r"(?:.*:fm-)?([^/:]+?)(?:\.status|\.turn-ended)?")
 
@@ -36,7 +39,7 @@ def status_entries(task: str, tail: Tail, stamped: bool, *, live: bool = False) 
                 at = tail.modified
             kind = _KIND_OF_VERB.get(event.verb, "status")
             key = "" if event.key in ("default", None) else event.key or ""
-            routine = kind == "working" and not _NOT_ROUTINE.search(line)
+            routine = kind == "working" and not _NOT_ROUTINE.search(line.lower())
             routine = routine or (kind == "resolved" and key.startswith(REPLY_KEY_PREFIX))
             text = one_line(event.note if event.verb in VERBS else line)
             yield Entry(f"status/{task}/{offset}", at, task, kind, text, routine, key)
@@ -88,8 +91,8 @@ def entry_text(entry: Entry) -> str:
         return f"{entry.kind} to {entry.task}: {entry.text}"
     if entry.kind == "gap":
         return f"not shown: {entry.text}"
-    words = (entry.task, entry.kind != "status" and entry.kind, entry.key and f"[{entry.key}]")
-    return f"{' '.join(word for word in words if word)}: {entry.text}"
+    kind, key = "" if entry.kind == "status" else f" {entry.kind}", entry.key and f" [{entry.key}]"
+    return f"{entry.task}{kind}{key}: {entry.text}".lstrip()
 
 
 def entry_time(entry: Entry) -> str:

@@ -36,8 +36,9 @@ class FirstMateFinder:
         harness = holder and harness_running(holder.command_line)
         lock = "live" if harness else "stale" if pid else "free"
         name = harness.name if harness else ""
-        if harness and (pane := self._pane_of_holder(panes)):
-            return FirstMate(lock, pane.target, Endpoint(True, "alive", pane.ref, name))
+        with suppress(CockpitError):  # ps may time out.
+            if harness and (pane := self._pane_of_holder(panes)):
+                return FirstMate(lock, pane.target, Endpoint(True, "alive", pane.ref, name))
         if pane := self._picked(panes):
             endpoint = panes.endpoint_in(pane)
             return FirstMate(

@@ -90,4 +90,4 @@ def _has_stood(glance: Glance, now: float, at_first_mate: bool) -> bool:
         wait = STUCK_SECONDS
     else:
         wait = STUCK_AT_FIRST_MATE_SECONDS if at_first_mate else STUCK_DRAFT_SECONDS
-    return now - (glance.since or 0) >= wait
+    return abs(now - (glance.since or 0)) >= wait  # The clock may have been set back.

@@ -87,13 +87,13 @@ def unheard_needs(
         return
     waiting = [note for note in notes if note.state in ("queued", "not announced")]
     for note in waiting:
-        if now - note.at >= UNHEARD_SECONDS:
+        if abs(now - note.at) >= UNHEARD_SECONDS:
             summary = f"note not picked up: {one_line(note.body[:200])}"
             yield Need("unheard", FIRST_MATE, summary, note.at, note.id)
     of_notes = {wake_key(note.id) for note in waiting}
     # The queue is in order of arrival, and one item stands for all of it.
     oldest = next((w for w in wakes if w.kind != "heartbeat" and w.key not in of_notes), None)
-    if oldest and (at := parse_epoch(oldest.epoch)) and now - at >= UNHEARD_SECONDS:
+    if oldest and (at := parse_epoch(oldest.epoch)) and abs(now - at) >= UNHEARD_SECONDS:
         summary = f"wake not picked up: {one_line(oldest.payload[:200])}"
         yield Need("unheard", FIRST_MATE, summary, at, "wakes")
 

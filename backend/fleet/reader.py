@@ -121,7 +121,7 @@ class FleetReader:
             request = Request(corr, record, task.log.replies.get(corr) if task else None)
             if request.open:
                 sent = record.epoch("delivered") or record.epoch("created") or now
-                late = record.phase != "awaiting_report" or now - sent > record.grace
+                late = record.phase != "awaiting_report" or abs(now - sent) > record.grace
                 yield request._replace(overdue=late)
             else:
                 # Until the watcher has closed the record, the first mate has not seen the reply.
@@ -131,7 +131,7 @@ class FleetReader:
     def _watcher(self, survey: Survey, has_tasks: bool, now: float) -> Watcher:
         records, first_mate = self.records, survey.first_mate
         checks = records.rules.checks_need_watcher and records.checks
-        needed = bool(has_tasks or records.event_sources or records.relay or checks)
+        needed = bool(has_tasks or records.event_sources or records.polling or checks)
         with records.cache.reporting(watch_lock(self._home)):
             return judge_watcher(
                 self._home,

@@ -10,7 +10,14 @@ from backend.core.files import list_names, modified, read_text
 from backend.fleet.cache import FileCache
 from backend.home.busy import Verdict, busy_verdict
 from backend.home.capabilities import Rules, rules_of
-from backend.home.events import event_sources, registered_checks, unhandled_results
+from backend.home.events import (
+    MAIL_ARMED,
+    RELAY_TOKEN,
+    event_sources,
+    names_relay_token,
+    registered_checks,
+    unhandled_results,
+)
 from backend.home.inbox import Note, inbox_dir, read_notes
 from backend.home.meta import Meta, parse_meta
 from backend.home.paths import TASK_ID, Home
@@ -43,7 +50,7 @@ class Records:
         self.event_sources: tuple[str, ...] = ()
         self.unhandled_events: tuple[str, ...] = ()
         self.notes: tuple[Note, ...] = ()
-        self.relay = False
+        self.polling = False
         self._files: dict[str, tuple[list[Path], StatusReader]] = {}
         self._generation: object = None
 
@@ -62,7 +69,7 @@ class Records:
             for task_id in logged | self.tasks.keys():
                 self._read_task(task_id)
             self.checks = registered_checks(names)
-            self.relay = "x-watch.check.sh" in names
+            self.polling = "x-watch.check.sh" in names or (home.own and self._polls(names))
         with self.cache.reporting(home.state / "procevent"):
             self.event_sources, self.unhandled_events = event_sources(home), unhandled_results(home)
         with self.cache.reporting(replies_dir(home)):
@@ -87,6 +94,12 @@ class Records:
         inbox = str(inbox_dir(self.home))
         if any(path.startswith(inbox) for path in paths):
             self._read_notes()
+
+    def _polls(self, state_names: Collection[str]) -> bool:
+        """Whether an own home's watcher has mail or Relay to poll."""
+        in_file = self.cache.parsed(self.home.root / ".env", names_relay_token)
+        token = os.environ.get(RELAY_TOKEN)
+        return MAIL_ARMED in state_names or bool(in_file if token is None else token.strip())
 
     def _read_notes(self) -> None:
         with self.cache.reporting(inbox_dir(self.home)):

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 MAX_ROW_CHARS = 16_000
 
-_ROW = re.compile(r"[-*+]\s+(?:\[[ xX]\]\s+(\S+)|\*\*([^*]+)\*\*)\s+-\s+(.*)")
+_ROW = re.compile(r"[-*+]\s+(?:\[[ xX]\]\s+(\S+)|\*\*([^*]+)\*\*)\s+[-–—]\s+(.*)")
 _OPENER = r"(?:(?:repo|kind|priority|hold(?:-kind|-until)?):|(?:since|merged|reported|done)\s)"
 _TAG = re.compile(rf"[(,]\s*({_OPENER})\s*(?=([^,)]{{0,500}}))", re.IGNORECASE)
 _TAG_GROUP = re.compile(rf"\(\s*{_OPENER}", re.IGNORECASE)
 # A reason is prose: it runs past commas and one level of brackets, to its own ")" or a next tag.
 _REASON = re.compile(r"(?:(?!,\s*[a-z-]+:\s|,\s*since \d{4}-)[^()]|\([^()]*\))*")
-_BLOCKER = re.compile(r"blocked-by:\s*([^\s)]+)(?:\s+-\s+(.*))?", re.IGNORECASE)
+_BLOCKER = re.compile(r"blocked-by:\s*([^\s)]+)(?:\s+[-–—]\s+(.*))?", re.IGNORECASE)
 _BLOCKER_ID = re.compile(r"blocked-by:\s*([^\s)]+)", re.IGNORECASE)
 _URL = re.compile(r"<?(https?://[^\s)\"<>]+)>?")
 _REPORT = re.compile(r"data/[^\s)]{1,500}/report\.md")
@@ -43,19 +43,6 @@ class Row(NamedTuple):
     body_lines: tuple[str, ...] = ()
     unresolved_blocker_ids: tuple[str, ...] = ()
     captain_actionable: bool = False
-
-    @property
-    def current_role(self) -> str:
-        if self.state != "in_flight":
-            return self.state
-        if self.hold_reason and self.hold_kind:
-            return "held"
-        return "program" if self.kind == "program" else "worker"
-
-    @property
-    def deferred_marker(self) -> bool:
-        text = f"{self.hold_reason} {' '.join(self.body_lines)[:240]}"
-        return bool(re.search("superseded|not[ -]required|deferred", text, re.IGNORECASE))
 
 
 def parse_row(text: str, state: str, line: int = 0) -> Row:

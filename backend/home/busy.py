@@ -102,7 +102,7 @@ def _folder_lock(lock: Path) -> Iterator[None]:
             break
         if time.monotonic() > deadline:
             raise LockBusy(f"{lock} is held; try again")
-        if time.time() - (modified(lock) or time.time()) >= _STALE_LOCK_SECONDS:
+        if abs(time.time() - (modified(lock) or time.time())) >= _STALE_LOCK_SECONDS:
             with suppress(OSError):
                 lock.rmdir()
         time.sleep(0.01)

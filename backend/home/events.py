@@ -1,9 +1,19 @@
-"""Process events and custom checks, as the home lists them. A reader never runs one."""
+"""Process events, custom checks and pollers, as the home lists them. A reader never runs one."""
 
+import re
 from collections.abc import Collection
 
 from backend.core.files import list_names
 from backend.home.paths import Home
+
+MAIL_ARMED = ".mail-armed"
+RELAY_TOKEN = "FMX_PAIRING_TOKEN"
+
+
+def names_relay_token(dotenv: str) -> bool:
+    """Whether a ``.env`` pairs Relay. The token itself is never taken out."""
+    line = rf"(?im)^[ \t]*(?:export[ \t]+)?{RELAY_TOKEN}[ \t]*=[ \t]*['\"]?([^\s'\"#]?)"
+    return any(re.findall(line, dotenv)[-1:])
 
 
 def event_sources(home: Home) -> tuple[str, ...]:

@@ -87,9 +87,8 @@ def _abandoned(lock: Path) -> bool:
     try:
         before = lock.lstat()
         pid = holder(lock)
-        gone = (
-            not is_alive(pid) if pid else time.time() - before.st_mtime > _UNREADABLE_GRACE_SECONDS
-        )
+        age = abs(time.time() - before.st_mtime)  # The clock may have been set back.
+        gone = not is_alive(pid) if pid else age > _UNREADABLE_GRACE_SECONDS
         # A holder that released and exited just now is dead too, but the lock has moved on.
         return gone and holder(lock) == pid and lock.lstat().st_mtime_ns == before.st_mtime_ns
     except FileNotFoundError:

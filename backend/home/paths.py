@@ -34,13 +34,18 @@ class Home(NamedTuple):
         return state_dir() / "homes" / f"{label}-{zlib.crc32(os.fsencode(self.root)):08x}"
 
     def task_file(self, task_id: str, suffix: str) -> Path:
-        return self.state / f"{task_id}.{suffix}"
+        return self.state / f"{_one_name(task_id)}.{suffix}"
 
     def brief(self, task_id: str) -> Path:
-        return self.data / task_id / "brief.md"
+        return self.data / _one_name(task_id) / "brief.md"
 
     def report(self, task_id: str) -> Path:
-        return self.data / task_id / "report.md"
+        return self.data / _one_name(task_id) / "report.md"
+
+
+def _one_name(task_id: str) -> str:
+    """Ids also come from backlog rows and records, where any agent may have written a path."""
+    return task_id if TASK_ID.fullmatch(task_id) else f"%{task_id.encode(errors='replace').hex()}"
 
 
 def home_at(root: Path) -> Home:

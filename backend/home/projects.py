@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 MODES = ("no-mistakes", "no-mistakes-prod-only", "direct-PR", "local-only")
 
-_ROW = re.compile(r"\s*[-*]\s+(\S+)(?:\s+\[([^\]]*)\])?(?:\s+-\s+(.*))?")
+_ROW = re.compile(r"\s*[-*]\s+(\S+)(?:\s+\[([^\]]*)\])?(?:\s+[-–—]\s+(.*))?")
 
 
 class Project(NamedTuple):

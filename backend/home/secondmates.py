@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-# Summary and scope may hold ";" and brackets, so the other values anchor on the line's end.
+# Summary and scope may hold ";" and brackets, so the other values anchor on the last date.
 _ROW = re.compile(
-    r"[-*] (?P<id>\S+) - (?P<summary>.*) \((?:host: (?P<host>[^;]+); root: (?P<root>[^;]+); )?"
+    r"[-*] (?P<id>\S+) [-–—] (?P<summary>.*) \((?:host: (?P<host>[^;]+); root: (?P<root>[^;]+); )?"
     r"home: (?P<home>[^;]+); scope: (?P<scope>.*); projects: ?(?P<projects>[^;]*); "
     r"added (?P<added>[\d-]+)\)",
     re.IGNORECASE,
@@ -25,7 +25,8 @@ class Secondmate(NamedTuple):
 
 
 def parse_secondmates(text: str) -> dict[str, Secondmate]:
-    rows = (_ROW.fullmatch(line.strip()[:_MAX_ROW_CHARS]) for line in text.split("\n"))
+    lines = text.replace("\xa0", " ").split("\n")
+    rows = (_ROW.match(line.strip()[:_MAX_ROW_CHARS]) for line in lines)
     return {row["id"]: Secondmate(**row.groupdict("")) for row in rows if row}
 
 

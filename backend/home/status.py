@@ -15,7 +15,7 @@ from backend.home.tail import Block, Position, blocks, line_at, lines_backward, 
 
 # Only lines that can change the fold are decoded, so a log of any size costs a few scans.
 _FOLDED_LINE = re.compile(
-    rb"\n(?:\xef\xbb\xbf)?[ \t]*(?:\[at=[^\]\n]{0,64}\][ \t]*)?"
+    rb"\n(?=[\xef \t\[nbrcdfp])(?:\xef\xbb\xbf)?[ \t]*(?:\[at=[^\]\n]{0,64}\][ \t]*)?"
     rb"(?:needs-decision|blocked|resolved|captain-held|done|failed|paused)"
 )
 _PR_URL = re.compile(r"https?://[^\s)\"]{1,500}/pull/\d+")

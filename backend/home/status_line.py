@@ -51,6 +51,9 @@ class Event(NamedTuple):
 
 
 def parse_event(raw: str, *, stamped: bool = False, offset: int = -1) -> Event:
+    if "[" not in raw and "corr=" not in raw:  # Most lines, and a long log has millions.
+        head, colon, note = raw.partition(":")
+        return Event(head.strip(), note.lstrip() if colon else raw, "default", raw, None, offset)
     line, stamps = _without_time_tags(raw) if "[at=" in raw else (raw, [])
     at = int(stamps[0]) if len(stamps) == 1 and _EPOCH.fullmatch(stamps[0]) else None
     head, colon, note = (line if stamped else raw).partition(":")

@@ -53,8 +53,8 @@ def last_steer(home: Home, task_id: str) -> int:
 
 
 def read_steer(path: Path) -> str:
-    """Return an instruction's body; empty if it has moved."""
-    return parse_letter(read_text(path) or "")[1]
+    """Return an instruction's body, even if it has been acknowledged since it was listed."""
+    return parse_letter(read_text(path) or read_text(path.parent / "handled" / path.name) or "")[1]
 
 
 def acknowledge_steer(path: Path) -> None:

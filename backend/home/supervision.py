@@ -59,7 +59,7 @@ def judge_watcher(home: Home, *, needed: bool, harness: str, mid_turn: bool, now
     model = os.environ.get("FM_SUPERVISION_MODEL") or harness_named(harness).supervision
     if home.own:
         model = "persistent"
-    if beat is None or now - beat >= grace:
+    if beat is None or abs(now - beat) >= grace:  # The clock may have been set back.
         if model == "autoarm" and beat is not None and _turn_explains(home, beat, mid_turn):
             return watcher._replace(long_turn=True)
         return watcher._replace(reason="stale-beacon")

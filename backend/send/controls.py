@@ -14,14 +14,14 @@ from backend.send.messages import Journal
 from backend.send.orders import DEFER_HOLD, RELEASE_HOLD, Order, why_not_settled
 from backend.send.receipt import DELIVERED, NOT_SENT, UNCONFIRMED, Receipt
 from backend.send.scripts import OWN_COMMAND, required_script, run_script
-from backend.send.target import Target, find_pane, resolve
+from backend.send.target import Target, find_pane, recipient
 from backend.send.typed import pane_turn
 from backend.tmux.input import NamedKey, send_keys
 from backend.tmux.runner import Tmux
 
 
 def press_key(home: Home, tmux: Tmux, order: Order, journal: Journal, key: str = "") -> Order:
-    target, key = resolve(home, order.recipient), key or order.text
+    target, key = recipient(home, order.recipient), key or order.text
     if not target.meta.on_local_tmux:
         program = required_script(home, "fm-send.sh")
         return _run(home, tmux, order, journal, [program, target.name, "--key", key])
@@ -96,7 +96,7 @@ def _check_still_held(home: Home, kind: str, row_id: str) -> None:
 
 
 def _task(home: Home, order: Order) -> Target:
-    target = resolve(home, order.recipient)
+    target = recipient(home, order.recipient)
     if not target.is_task:
         raise CockpitError(f"{target.name} is not a task")
     return target

@@ -29,6 +29,8 @@ def carry(home: Home, tmux: Tmux, order: Order, fd: int) -> Order:
     try:
         try:
             _wait_for_earlier(home, tmux, order)
+            if order.replaces:  # First, so that no crash leaves it there to be sent once more.
+                journal.remove_order(home, order.replaces)
             order = _perform(home, tmux, order, store)
         except (CockpitError, OSError) as error:
             order = _as_found(home, tmux, latest, str(error))
@@ -114,6 +116,6 @@ def _close(home: Home, order: Order) -> Order:
         if order.agent:  # The outbox is the captain's.
             journal.remove_order(home, order.id)
         journal.prune(home)
-    except OSError:
+    except (CockpitError, OSError):
         pass  # A full disk must not turn a delivery into an error. The clerk tries again.
     return order

@@ -7,6 +7,7 @@ also has a file in ``live/``, which its sender keeps locked: an unlocked one mea
 import os
 import re
 import time
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,9 +23,10 @@ KEPT_UNDELIVERED = 400
 _ID = re.compile(r"[0-9a-f]{22}")
 
 
-def new_id() -> str:
-    """Return an id that sorts after every earlier one."""
-    return f"{time.time_ns():016x}{os.urandom(3).hex()}"
+def new_id(earlier: Iterable[str] = ()) -> str:
+    """Return an id that sorts after the ``earlier`` ones, even if the clock has been set back."""
+    last = max(filter(_ID.fullmatch, earlier), default="0")
+    return f"{max(time.time_ns(), int(last[:16], 16) + 1):016x}{os.urandom(3).hex()}"
 
 
 def orders_dir(home: Home) -> Path:
@@ -37,7 +39,7 @@ def live_dir(home: Home) -> Path:
 
 def open_order(home: Home, order: Order) -> tuple[Order, int]:
     """Store a new order. Return it, with the locked descriptor that shows its sender is alive."""
-    id_ = new_id()
+    id_ = new_id(stored_names(orders_dir(home)))
     order = order._replace(id=id_, at=time.time(), request_id=order.request_id or f"cockpit:{id_}")
     # Locked before it has its name, so that nobody takes it for abandoned.
     unnamed = live_dir(home) / f".{id_}"

@@ -3,10 +3,10 @@
 import re
 
 from backend.core.harnesses import harness_named
+from backend.core.text import INVISIBLE_MARK
 
 LABEL = "[fm-from-firstmate]"
-SEPARATOR = "\u2063"
-"""Invisible, and on no keyboard."""
+SEPARATOR = INVISIBLE_MARK
 MARK = LABEL + SEPARATOR
 MAX_MESSAGE_BYTES = 1 << 20
 MAX_MESSAGE_LINES = 100_000

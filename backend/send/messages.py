@@ -18,7 +18,7 @@ from backend.send.doorbell import ring_doorbell
 from backend.send.marker import MARK, corr_in, is_command, unmarked, why_not_text
 from backend.send.orders import Order
 from backend.send.receipt import DELIVERED, NOT_SENT, Receipt
-from backend.send.target import INBOX, SCRIPT, Target, find_pane, resolve
+from backend.send.target import INBOX, SCRIPT, Target, find_pane, recipient
 from backend.send.typed import pane_turn, ready_agent, type_message
 from backend.tmux.runner import Tmux
 
@@ -30,7 +30,7 @@ _CUT = " [truncated]"
 
 
 def send_message(home: Home, tmux: Tmux, order: Order, journal: Journal) -> Order:
-    target = resolve(home, order.recipient)
+    target = recipient(home, order.recipient)
     order = order._replace(route=target.route(home, order.text))
     if order.keys:
         order = _with_open_keys(home, target, order)

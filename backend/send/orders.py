@@ -39,6 +39,8 @@ class Order(NamedTuple):
     # The rest is filled in by the outbox.
     id: str = ""
     at: float = 0
+    replaces: str = ""
+    """The kept order that this one sends again."""
     receipt: Receipt = Receipt(SENDING)
     route: str = ""
     started: bool = False

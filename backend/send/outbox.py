@@ -5,6 +5,7 @@ Only ``deliver`` takes firstmate's locks in the calling process. The app uses ev
 
 import os
 import time
+from contextlib import suppress
 
 from backend.core.errors import CockpitError
 from backend.core.files import read_text
@@ -28,7 +29,7 @@ class Outbox:
         try:
             for order in orders:
                 opened.append(journal.open_order(self.home, order))
-        except OSError:
+        except (CockpitError, OSError):
             for order, fd in opened:  # All or none, so that the caller may simply try again.
                 journal.remove_order(self.home, order.id)
                 os.close(fd)
@@ -36,7 +37,8 @@ class Outbox:
         pairs = [f"{order.id}:{fd}" for order, fd in opened]
         fds = [fd for _, fd in opened]
         errands.start_errand(self.home, self.tmux, errands.CARRY, *pairs, fds=fds)
-        self.resume()
+        with suppress(CockpitError, OSError):  # They are on their way: an error would be a lie.
+            self.resume()
         return tuple(order for order, _ in opened)
 
     def deliver(self, order: Order) -> Order:
@@ -44,7 +46,8 @@ class Outbox:
         from backend.send.courier import carry
 
         order, fd = journal.open_order(self.home, order)
-        self.resume()
+        with suppress(CockpitError, OSError):  # The next sender starts a clerk, if we cannot.
+            self.resume()
         return carry(self.home, self.tmux, order, fd)
 
     def orders(self) -> tuple[Order, ...]:
@@ -62,8 +65,9 @@ class Outbox:
             order = self.get(order_id)
             if order is None or not can_send_again(order):
                 raise CockpitError("it may have arrived already, so it is not sent again")
-            (fresh,) = self.submit(order.as_asked())
-            self.discard(order_id)
+            (fresh,) = self.submit(order.as_asked()._replace(replaces=order_id))
+            with suppress(CockpitError, OSError):  # Its courier does the same.
+                self.discard(order_id)
         return fresh
 
     def discard(self, order_id: str) -> None:

@@ -49,7 +49,7 @@ def add_visit(home: Home, task_id: str) -> None:
 
 
 def add_line(home: Home, line: str, entry_id: str = "") -> None:
-    save(_entries(home) / (entry_id or new_id()), {"line": line})
+    save(_entries(home) / (entry_id or new_id()), {"line": one_line(line)})
 
 
 def waiting_since(home: Home) -> float | None:

@@ -30,11 +30,14 @@ class Outcome(NamedTuple):
     errors: str
 
     @property
+    def said(self) -> list[str]:
+        """Its lines on standard error, less the watcher's banner."""
+        lines = map(one_line, self.errors.split("\n"))
+        return [line for line in lines if line and not line.startswith(("●", "━", "WARNING:"))]
+
+    @property
     def complaint(self) -> str:
-        """What it said on standard error, less the watcher's banner."""
-        lines = [one_line(line) for line in self.errors.split("\n")]
-        said = [line for line in lines if line and not line.startswith(("●", "━", "WARNING:"))]
-        words = " ".join(said[-3:]).removeprefix("error: ").removeprefix("cockpit: ")
+        words = " ".join(self.said[-3:]).removeprefix("error: ").removeprefix("cockpit: ")
         return words[:500] or f"the script exited with status {self.code}"
 
     @property
@@ -90,7 +93,7 @@ def run_script(
 
 def send_receipt(outcome: Outcome) -> Receipt:
     """Read an exit of ``fm-send.sh``, which may exit 1 after the text has arrived."""
-    said = outcome.complaint.lower()
+    said = " ".join(outcome.said).lower()  # Whole: the telling words end a line of long paths.
     if outcome.code == 1:
         if any(sign in said for sign in ("unconfirmed", "not submitted", "unknown")):
             return Receipt(UNCONFIRMED, outcome.complaint)

@@ -1,8 +1,9 @@
 """Who a selector names, and by which route and in what form text reaches them."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
-from backend.core.errors import CockpitError
+from backend.core.errors import CockpitError, Unreadable
 from backend.fleet.endpoints import Panes
 from backend.fleet.first_mate import FirstMateFinder
 from backend.fleet.snapshot import FIRST_MATE, Endpoint
@@ -44,20 +45,31 @@ class Target(NamedTuple):
 
 
 def resolve(home: Home, selector: str) -> Target:
-    for task_id in (selector, selector.removeprefix("fm-")):
-        if meta := read_meta(home, task_id):
-            if not meta.target:
-                raise CockpitError(f"the record of {task_id} names no window")
-            return Target(task_id, meta, is_task=True)
-    if selector in (FIRST_MATE, "first-mate"):
+    """Return who a person means, by a recipient's name, ``fm-<id>`` or ``first-mate``."""
+    if not read_meta(home, selector):
+        if selector == "first-mate":
+            return Target(FIRST_MATE)
+        if read_meta(home, task_id := selector.removeprefix("fm-")):
+            return recipient(home, task_id)
+    return recipient(home, selector)
+
+
+def recipient(home: Home, name: str) -> Target:
+    """Return exactly who an order names. A task that has gone leaves its orders to nobody."""
+    if name == FIRST_MATE:
         return Target(FIRST_MATE)
-    if ":" in selector or not selector.startswith("fm-"):
-        for meta in filter(None, (read_meta(home, task_id) for task_id in task_ids(home))):
-            if selector and selector in (meta.get("window"), meta.get("terminal")):
-                return Target(selector, meta)
-    if ":" in selector:
-        return Target(selector, Meta({"backend": "herdr"} if selector.count(":") > 1 else {}))
-    raise CockpitError(f"there is no task {selector}; `cockpit status` lists them")
+    if meta := read_meta(home, name):
+        if not meta.target:
+            raise CockpitError(f"the record of {name} names no window")
+        return Target(name, meta, is_task=True)
+    for task_id in task_ids(home) if ":" in name or not name.startswith("fm-") else ():
+        with suppress(Unreadable):
+            meta = read_meta(home, task_id)
+            if meta and name and name in (meta.get("window"), meta.get("terminal")):
+                return Target(name, meta)
+    if ":" in name:
+        return Target(name, Meta({"backend": "herdr"} if name.count(":") > 1 else {}))
+    raise CockpitError(f"there is no task {name}; `cockpit status` lists them")
 
 
 def find_pane(home: Home, tmux: Tmux, target: Target) -> PaneRef:

@@ -192,6 +192,7 @@ def _submit(agent: _Agent, before: _Look, text: str, command: bool) -> Receipt:
     for seconds in PATIENCE.enters if shown else (PATIENCE.blind_verify,):
         if _interrupted(look, text):
             return Receipt(UNCONFIRMED, f"typed, but then a dialog opened ({look.dialog})")
+        _running_harness(agent.tmux, agent.pane)  # A shell that it has left would run the text.
         send_keys(agent.tmux, agent.pane, [NamedKey("Enter")])
         look = agent.watch(seconds + extra, lambda at: taken(at) or _interrupted(at, text))
         if taken(look):

@@ -1,6 +1,8 @@
 """The entry point: finds the command, runs it, and turns errors into a line and an exit code."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -58,8 +60,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A locale may lack an agent's characters.
     words = list(sys.argv[1:] if argv is None else argv)
+    wanted = _commands_wanted(words)
+    if argv is None and wanted in (["status"], ["send"]):
+        # They are over in hundredths of a second, a tenth of which would go on collecting nothing.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     # Set here and not as a default, which a subcommand's parser would write over.
-    args = build_parser(_commands_wanted(words)).parse_args(words, argparse.Namespace(home=None))
+    args = build_parser(wanted).parse_args(words, argparse.Namespace(home=None))
     try:
         code = _run(args)
         sys.stdout.flush()

@@ -128,6 +128,13 @@ def test_a_clock_that_jumps(home, now):
     assert watcher.down
 
 
+def test_a_clock_that_is_set_back_makes_no_old_beat_fresh_and_hides_no_waiting_note(home):
+    (furnished(home).state / "inbox/1-a.note").write_text("id=1-a\n--\nhello\n")
+    snapshot = read_everything(home, lambda: time.time() - 86400)
+    assert snapshot.watcher.reason == "stale-beacon"
+    assert "unheard" in [need.kind for need in snapshot.needs]
+
+
 def test_a_home_that_is_removed_and_comes_back(home, following):
     furnished(home)
     run = following()

@@ -66,6 +66,8 @@ def depart(expected):
                 gone = f"backend target gone: {task['target']}"
                 task["current_state"] = {**CLOSED_WINDOW, "detail": gone}
     for row in expected["backlog"]:
+        for unread in ("current_role", "deferred_marker"):
+            row.pop(unread, None)
         if row.get("id") == "pick-engine":
             row["hold_reason"] = "Postgres or SQLite, see the report"
     return expected
@@ -75,7 +77,6 @@ def as_recorded(order, row):
     if not row.id:
         return {"order": order, "state": row.state, "structured": False, "raw": row.raw}
     fields = {**row._asdict(), "order": order, "structured": True}
-    fields |= {"current_role": row.current_role, "deferred_marker": row.deferred_marker}
     fields["completion"] = row.completion and {"verb": row.completion[0], "date": row.completion[1]}
     return {
         key: list(value) if isinstance(value, tuple) else value

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from backend.core.processes import identity
+from backend.extras.relay.settings import is_paired
 from backend.home.capabilities import LATEST, Rules, rules_of
 from backend.home.supervision import beacon, judge_watcher, watch_lock
 
@@ -65,3 +66,19 @@ def test_a_later_home_is_known_by_its_scripts(home):
     (home.root / "bin/fm-fleet-snapshot.sh").write_text("hold_bucket")
     (home.root / "bin/fm-supervision-lib.sh").write_text("check-trust")
     assert rules_of(home) == LATEST
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "needed"),
+    [
+        ("state/.mail-armed", "", True),
+        (".env", '\ufeffA=1\r\nexport fmx_pairing_token = "abc"\r\n', True),
+        (".env", 'FMX_PAIRING_TOKEN=abc\nFMX_PAIRING_TOKEN=""\n# FMX_PAIRING_TOKEN=abc\n', False),
+    ],
+)
+def test_an_own_homes_mail_and_relay_need_its_watcher(fleet, home, name, text, needed):
+    (home.root / name).write_text(text)
+    assert not fleet.snapshot().watcher.needed  # Firstmate arms its own, under other names.
+    (home.root / ".cockpit-home").write_text("cockpit-home v1\n")
+    assert fleet.snapshot().watcher.down == needed
+    assert is_paired(home) == (needed and name == ".env")

@@ -31,7 +31,7 @@ def impatient(monkeypatch):
 
 @pytest.fixture
 def own(home):
-    (home.root / ".cockpit-home").write_text("1\n")
+    (home.root / ".cockpit-home").write_text("cockpit-home v1\n")
 
 
 @pytest.fixture

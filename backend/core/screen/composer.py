@@ -8,6 +8,7 @@ from backend.core.harnesses import harness_named, harness_table
 from backend.core.screen.composer_shapes import SHELL_GLYPHS, Shape, shape_at
 from backend.core.screen.footer import shows_busy
 from backend.core.screen.ghost import without_ghosts, without_styles
+from backend.core.text import INVISIBLE_MARK
 
 RULED_HARNESSES = ("pi", "pi-signed")
 """Those whose composer is bare rows between two rules."""
@@ -19,6 +20,7 @@ _PLACEHOLDER = re.compile(
 _REVERSE_VIDEO = re.compile(r"\x1b\[(?:\d+;)?7m")
 _MODE_ROW = ("Build · ", "Plan · ", "Build  ", "Plan  ")
 _MAX_RULED_ROWS = 8
+_BLANKS = f" {INVISIBLE_MARK}"  # A screen can keep the mark after its message has gone.
 
 
 class Composer(NamedTuple):
@@ -84,7 +86,9 @@ def _typed_lines(
     for y in shape.inner:
         start, end = _text_span(texts[y], shape, y == shape.inner.start, glyphs)
         shown, typed = texts[y][start:end].strip(), without_ghosts(rows[y])[start:end].strip()
-        hint = bool(_PLACEHOLDER.fullmatch(shown))
+        if not typed.strip(_BLANKS):
+            typed = ""
+        hint = bool(_PLACEHOLDER.fullmatch(shown.strip(_BLANKS)))
         if shape.kind == "bar":
             is_hint = hint and bool(lines) and not any(lines)
             if is_hint or (y == shape.inner[-1] and shown.startswith(_MODE_ROW)):

@@ -46,5 +46,5 @@ def _restyled(style: str, dim: bool, dark: bool) -> tuple[bool, bool]:
 
 
 def _is_dark(channels: list[str]) -> bool:
-    red, green, blue = (int(channel[:4] or 0) for channel in channels)
+    red, green, blue = (int(channel.partition(":")[0][:4] or 0) for channel in channels)
     return 0.299 * red + 0.587 * green + 0.114 * blue < _DARK_BELOW

@@ -11,10 +11,10 @@ from backend.core.harnesses import harness_named
 from backend.core.screen.composer import RULED_HARNESSES, read_composer
 from backend.core.screen.composer_shapes import EDGES, INPUT_GLYPHS, REPLY_BULLETS, RESULT_GLYPHS
 from backend.core.screen.dialog import read_dialog
+from backend.core.text import INVISIBLE_MARK as _MARK
 
 KINDS = ("session-start", "watcher", "turn-end-guard", "away-supervisor", "launch-brief")
 
-_MARK = "\u2063"
 _OPENING = re.compile(
     rf"(?P<lead>[ {_MARK}]?[{INPUT_GLYPHS}]\s|\s{{0,4}}┃\s+| ?)(?P<mark>{_MARK}?)"
     rf"(?:FIRSTMATE_OP: v1 (?:{'|'.join(KINDS)}):(?: |$)|(?P<old>Supervisor escalate \())"

@@ -11,6 +11,7 @@ from backend.send import orders
 from backend.send.outbox import Outbox
 from backend.send.speaker import given_text, speaking_agent
 from backend.tmux.runner import default_tmux
+from cockpit.cli.receipts import print_receipt
 
 _TEXT = "the text, or - for standard input"
 _EXCERPT_CHARS = 100
@@ -94,10 +95,8 @@ def _refuse_agents() -> None:
 
 
 def _report(order: orders.Order) -> int:
-    if order.receipt.delivered:
-        print(plain(f"queued {order.note_id}"))
-    else:
-        print(f"cockpit: {plain(str(order.receipt))}", file=sys.stderr)
+    delivered = order.receipt.delivered
+    print_receipt(f"queued {order.note_id}" if delivered else str(order.receipt), delivered)
     return order.receipt.exit_code
 
 

@@ -5,12 +5,10 @@ Exit 0: delivered. 1: not sent. 2: usage. 3: typed but unconfirmed, so look befo
 
 import argparse
 import os
-import sys
 import time
 from contextlib import suppress
 
 from backend.core.errors import CockpitError, UsageError
-from backend.core.text import plain
 from backend.fleet.snapshot import FIRST_MATE
 from backend.fleet.survey import Surveyor
 from backend.home.paths import Home, find_home
@@ -21,6 +19,7 @@ from backend.send.plan import watcher_warning
 from backend.send.speaker import given_text, speaking_agent
 from backend.send.target import resolve
 from backend.tmux.runner import Tmux, default_tmux
+from cockpit.cli.receipts import print_receipt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,13 +52,9 @@ def run(args: argparse.Namespace) -> int:
         order = orders.keypress(target.name, args.key)
     receipt = Outbox(home, tmux).deliver(order._replace(agent=agent)).receipt
     who = "the first mate" if target.name == FIRST_MATE else target.name
-    line = plain(str(receipt._replace(state=f"{receipt.state} to {who}")))
-    if receipt.delivered:
-        print(line)
-    else:
-        print(f"cockpit: {line}", file=sys.stderr)
+    print_receipt(str(receipt._replace(state=f"{receipt.state} to {who}")), receipt.delivered)
     if target.is_task:
-        with suppress(CockpitError):
+        with suppress(CockpitError, OSError):
             _warn_of_watcher(home, tmux)
     return receipt.exit_code
 
@@ -71,4 +66,4 @@ def _warn_of_watcher(home: Home, tmux: Tmux) -> None:
         home, needed=True, harness=mate.endpoint.harness, mid_turn=busy, now=time.time()
     )
     if warning := watcher_warning(watcher):
-        print(f"cockpit: warning: {warning}", file=sys.stderr)
+        print_receipt(f"warning: {warning}", False)

@@ -1,0 +1,28 @@
+"""Inputs that ``python -m tests.fuzz`` once broke a parser with, and others of their kind."""
+
+import pytest
+
+from backend.core.errors import SettingsError
+from backend.core.harnesses import harness_table
+from backend.core.screen.ghost import without_ghosts
+from backend.core.settings import config_path
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[harness.a]\nbusy = "a{388888888888887776}"', "must be a regular expression"),
+        (f'[harness.a]\nbusy = "{"(" * 5000}"', "must be a regular expression"),
+        (f"theme = {'1' * 5000}", "not valid TOML"),
+    ],
+    ids=["a huge count", "deep brackets", "a huge number"],
+)
+def test_a_setting_that_overwhelms_its_parser_is_named(text, cause):
+    config_path().parent.mkdir(parents=True)
+    config_path().write_text(text)
+    with pytest.raises(SettingsError, match=cause):
+        harness_table()
+
+
+def test_a_colour_that_mixes_both_separators():
+    assert without_ghosts("a\x1b[38;2;1:;2;32mb") == "a "
