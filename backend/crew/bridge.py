@@ -35,9 +35,12 @@ def bring_up(home: Home, tmux: Tmux, harness: str = "") -> Parts:
     """Start whichever of the two is not running."""
     with locked(home.state / ".up.lock", 3 * _START_SECONDS):
         chosen = None if _first_mate_runs(home) else choose_harness(home, harness)
+        usual = first_line(home.config / "harness").lower()
+        if not chosen and harness and harness.lower() != usual:
+            raise Refused(f"a first mate is running; to change to {harness}, cockpit down first")
         watcher = start_watcher(home, tmux)
         if chosen:
-            if not first_line(home.config / "harness"):  # Its workers then use the same one.
+            if chosen.name != usual:  # Its workers then use the same one.
                 write_atomically(home.config / "harness", f"{chosen.name}\n", durable=False)
             target, line = window_target(home, FIRST_MATE_AGENT), session_start_line(home)
             pane = launch_agent(home, tmux, target, chosen, FIRST_MATE_AGENT, home.root, line)

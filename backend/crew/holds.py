@@ -7,7 +7,7 @@ from datetime import date
 from backend.core.errors import UsageError
 from backend.core.text import one_line, plain
 from backend.crew.briefs import save_request, saved_request
-from backend.crew.own import Refused, checked_name
+from backend.crew.own import Refused, checked_task_id
 from backend.home.backlog import HOLD_SET
 from backend.home.backlog_edit import editing
 from backend.home.paths import Home
@@ -25,7 +25,7 @@ def hold_task(home: Home, task_id: str, reason: str, until: str = "", title: str
         if row is None and not title:
             raise Refused(f"the backlog has no {task_id}; for a new question, give --title")
         if row is None:
-            backlog.add(checked_name(task_id, "a task id"), title)
+            backlog.add(checked_task_id(task_id), title)
         elif row.state == "done":
             raise Refused(f"{task_id} is already done")
         for name, value in (("hold", reason), ("hold-kind", "captain"), ("hold-until", until)):

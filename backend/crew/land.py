@@ -1,9 +1,6 @@
 """Landing a task's commits. On a conflict everything stays as it was."""
 
-import json
-import subprocess
 from pathlib import Path
-from typing import Any
 
 from backend.core.files import first_line, write_atomically
 from backend.core.git import GitError, commit_of, inspect_git, run_git
@@ -11,16 +8,13 @@ from backend.core.text import one_line
 from backend.crew.losses import remove_worktree, unlanded_commits
 from backend.crew.own import Refused, crew_folder, task_record
 from backend.crew.projects import base_branch, catch_up, fast_forward, project_lock
+from backend.crew.pull_requests import merge_pull_request
 from backend.home import ledger
 from backend.home.meta import task_lock
 from backend.home.paths import Home
 
-METHODS = ("squash", "merge", "rebase")
 
-_GH_SECONDS = 120
-
-
-def land_task(home: Home, task_id: str, method: str = METHODS[0]) -> str:
+def land_task(home: Home, task_id: str, method: str = "squash") -> str:
     """Merge a ship's branch, or its pull request by ``method``, and say where it went."""
     with task_lock(home, task_id):
         meta = task_record(home, task_id)
@@ -29,14 +23,27 @@ def land_task(home: Home, task_id: str, method: str = METHODS[0]) -> str:
         clone, branch = Path(meta.get("project")), meta.get("branch")
         with project_lock(home, clone.name):
             if meta.get("mode") == "direct-PR":
-                head, url = _merge_pull_request(clone, branch, method)
+                head, url = merge_pull_request(clone, branch, method)
                 catch_up(clone)
+                _refuse_leftovers(home, task_id, clone, branch, head, url)
                 ledger.record(home, "merged", task_id, via="pr", pr=url)
             else:
                 head, url = _merge_locally(home, task_id, clone, branch), ""
                 ledger.record(home, "merged", task_id, via="local")
         write_atomically(home.task_file(task_id, "landed"), f"{head} {url}".rstrip() + "\n")
         return f"by merging {url}" if url else f"on {base_branch(clone)} of {clone.name}"
+
+
+def _refuse_leftovers(
+    home: Home, task_id: str, clone: Path, branch: str, head: str, url: str
+) -> None:
+    """A pull request that was merged earlier says nothing of the commits made since."""
+    tip = commit_of(clone, f"refs/heads/{branch}")
+    if left := unlanded_commits(home, task_id, str(clone), [tip] if tip else [], merged=head):
+        raise Refused(
+            f"nothing was landed: {url} is already merged, without {'; '.join(left)}. "
+            "Have the worker open a new pull request"
+        )
 
 
 def _merge_locally(home: Home, task_id: str, clone: Path, branch: str) -> str:
@@ -87,44 +94,7 @@ def _identity(clone: Path, head: str) -> tuple[str, ...]:
     try:
         run_git(clone, "var", "GIT_COMMITTER_IDENT")
     except GitError:
-        name, email = inspect_git(clone, "log", "-1", "--format=%cn%n%ce", head).split("\n")[:2]
+        last = inspect_git(clone, "log", "-1", "--no-show-signature", "--format=%cn%n%ce", head)
+        name, email = last.split("\n")[:2]
         return ("-c", f"user.name={name}", "-c", f"user.email={email}")
     return ()
-
-
-def _merge_pull_request(clone: Path, branch: str, method: str) -> tuple[str, str]:
-    # Looked up by branch: an address in a worker's log could be anybody's pull request.
-    request = _pull_request(clone, branch)
-    url, head = request["url"], request["headRefOid"]
-    if request["state"] == "OPEN":
-        if head != commit_of(clone, f"refs/heads/{branch}"):
-            raise Refused(f"nothing was landed: {url} is not at {branch}; have the worker sync it")
-        run_gh(clone, "merge", url, f"--{method}", "--match-head-commit", head)
-        request = _pull_request(clone, branch)
-    if request["state"] != "MERGED":
-        waits = request["state"] == "OPEN"
-        raise Refused(f"{url} is {'queued; land again once it merges' if waits else 'closed'}")
-    return head, url
-
-
-def _pull_request(clone: Path, branch: str) -> Any:
-    return json.loads(run_gh(clone, "view", branch, "--json", "state,url,headRefOid"))
-
-
-def run_gh(clone: Path, *arguments: str) -> str:
-    try:
-        done = subprocess.run(
-            ["gh", "pr", *arguments],
-            cwd=clone,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=_GH_SECONDS,
-        )
-    except FileNotFoundError:
-        raise Refused("a direct-PR project lands through gh; install it and log in") from None
-    except subprocess.TimeoutExpired:
-        raise Refused("gh did not answer; land again to see whether it merged") from None
-    if done.returncode:
-        raise Refused(f"gh pr {arguments[0]} failed: {one_line(done.stderr)}")
-    return done.stdout

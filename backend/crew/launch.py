@@ -14,7 +14,8 @@ from backend.core.harnesses import Harness, harness_table
 from backend.core.settings import config_path, suggestion
 from backend.crew import hooks
 from backend.crew.briefs import as_shown_by
-from backend.crew.own import AGENT_VARIABLE, Refused
+from backend.crew.credentials import FIRST_MATES_ONLY
+from backend.crew.own import AGENT_VARIABLE, FIRST_MATE_AGENT, Refused
 from backend.home.paths import Home
 from backend.send.scripts import OWN_COMMAND
 from backend.tmux.panes import Pane
@@ -73,7 +74,9 @@ def launch_agent(
     if not any("{prompt}" in word for word in words):
         words.append("{prompt}")
     argv = [names.sub(lambda name: str(values[name[1]]()), word) for word in words]
-    return run_in_window(home, tmux, target, folder, argv, {AGENT_VARIABLE: agent})
+    # Emptied and not left out, or the window would take the server's copy.
+    withheld = {n: "" for n in FIRST_MATES_ONLY if n in os.environ and agent != FIRST_MATE_AGENT}
+    return run_in_window(home, tmux, target, folder, argv, {AGENT_VARIABLE: agent, **withheld})
 
 
 def run_in_window(

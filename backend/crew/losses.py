@@ -12,6 +12,8 @@ from backend.crew.projects import base_branch
 from backend.home.meta import Meta, task_ids
 from backend.home.paths import Home, home_at
 
+_INNER_REPOSITORY, _LINK = "160000", "120000"
+
 
 def losses_of(home: Home, task_id: str, meta: Meta) -> list[str]:
     """Return a line for each commit, edit and untracked file that has not landed.
@@ -27,26 +29,70 @@ def losses_of(home: Home, task_id: str, meta: Meta) -> list[str]:
         if not (worktree / ".git").exists():
             return [f"the folder {worktree}, which is no longer a git worktree"]
         heads.append(commit_of(worktree, "HEAD"))
-        listing = ("-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
-        for entry in inspect_git(worktree, "status", "--porcelain", *listing).split("\0")[:-1]:
-            what = "untracked file" if entry.startswith("??") else "uncommitted edit"
-            files.append(f"{what} {one_line(entry[3:])}")
+        files = _only_in(worktree)
     commits = unlanded_commits(home, task_id, clone, [head for head in heads if head])
     return [*(f"commit {commit}" for commit in commits), *files]
 
 
-def unlanded_commits(home: Home, task_id: str, clone: str, heads: list[str]) -> list[str]:
+def unlanded_commits(
+    home: Home, task_id: str, clone: str, heads: list[str], *, merged: str = ""
+) -> list[str]:
     base = base_branch(clone)
     # A squashed pull request lands a branch's work without its commits.
-    landed = [f"refs/heads/{base}", f"refs/remotes/origin/{base}", landed_head(home, task_id)]
+    landed = [
+        f"refs/heads/{base}",
+        f"refs/remotes/origin/{base}",
+        _landed_head(home, task_id),
+        merged,
+    ]
     excluded = [f"^{commit}" for name in landed if name and (commit := commit_of(clone, name))]
-    if not heads:
+    return _commits(clone, *heads, *excluded) if heads else []
+
+
+def changed_files(folder: Path, *paths: str) -> list[tuple[str, str]]:
+    """Return git's two letters of status and the path, for each edit and untracked file."""
+    listing = ("-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
+    entries = inspect_git(folder, "status", "--porcelain", *listing, "--", *paths).split("\0")
+    return [(entry[:2], entry[3:]) for entry in entries[:-1]]
+
+
+def _only_in(worktree: Path) -> list[str]:
+    """Return what the folder holds and its repository does not, including what status omits."""
+    found = [
+        f"{'untracked file' if status == '??' else 'uncommitted edit'} {name}"
+        for status, name in changed_files(worktree)
+    ]
+    for entry in inspect_git(worktree, "ls-files", "-z", "-v", "--stage").split("\0")[:-1]:
+        about, _, name = entry.partition("\t")
+        tag, mode, blob, _ = about.split()
+        if mode == _INNER_REPOSITORY:
+            found += _only_in_inner(worktree, name)
+        hidden = tag == "S" or tag.islower()  # Marked skip-worktree or assume-unchanged.
+        if hidden and mode != _LINK and _differs(worktree, name, blob):
+            found.append(f"uncommitted edit {name}")
+    return list(map(one_line, found))
+
+
+def _differs(worktree: Path, name: str, blob: str) -> bool:
+    present = (worktree / name).is_file()  # A sparse checkout leaves files out.
+    return present and inspect_git(worktree, "hash-object", "--", name).strip() != blob
+
+
+def _only_in_inner(worktree: Path, name: str) -> list[str]:
+    """Landing takes a submodule's commit id alone. The commit itself goes with the worktree."""
+    if not ((inner := worktree / name) / ".git").exists():
         return []
-    log = inspect_git(clone, "log", "--no-show-signature", "--format=%h %s", *heads, *excluded)
+    unpushed = _commits(inner, "HEAD", "--branches", "--not", "--remotes")
+    found = [*(f"commit {commit}" for commit in unpushed), *_only_in(inner)]
+    return [f"{loss}, in {name}" for loss in found]
+
+
+def _commits(folder: Path | str, *selection: str) -> list[str]:
+    log = inspect_git(folder, "log", "--no-show-signature", "--format=%h %s", *selection, "--")
     return [one_line(line) for line in log.split("\n")[:-1]]
 
 
-def landed_head(home: Home, task_id: str) -> str:
+def _landed_head(home: Home, task_id: str) -> str:
     return first_line(home.task_file(task_id, "landed")).partition(" ")[0]
 
 

@@ -54,6 +54,13 @@ def checked_name(name: str, what: str) -> str:
     return name
 
 
+def checked_task_id(name: str) -> str:
+    """A task has a folder in ``data/``, beside the backlog and the other Markdown records."""
+    if name.lower().endswith(".md"):
+        raise UsageError(f"{name!r} cannot be a task id: leave out the .md")
+    return checked_name(name, "a task id")
+
+
 def task_record(home: Home, task_id: str) -> Meta:
     meta = read_meta(home, task_id)
     if meta is None:

@@ -1,7 +1,6 @@
 """Registering a project: a clone under ``projects/``, and a row that says how its work lands."""
 
 import os
-import re
 import shutil
 import time
 from contextlib import AbstractContextManager, suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 from backend.core.files import append_line, read_text
 from backend.core.git import GitError, commit_of, inspect_git, run_git
 from backend.core.text import one_line
+from backend.crew.credentials import without_login
 from backend.crew.own import Refused, checked_name
 from backend.home.backlog import utc_date
 from backend.home.locks import locked
@@ -17,15 +17,17 @@ from backend.home.paths import Home
 from backend.home.projects import Project, format_project, parse_projects
 
 MODES = ("local-only", "direct-PR")
+FETCH_SECONDS = 30
 
 _LOCK_SECONDS = 600
-_FETCH_SECONDS = 30
 
 
 def add_project(home: Home, name: str, source: str, mode: str = MODES[0]) -> Project:
     clone = home.projects / checked_name(name, "a project's name")
     if os.path.exists(local := os.path.expanduser(source)):
         source = os.path.realpath(local)
+        if mode == "direct-PR":
+            source = _where_pull_requests_go(source)
     with project_lock(home, name):
         known = registered(home).get(name)
         if clone.exists() and (origin := origin_of(clone)) != source:
@@ -100,16 +102,21 @@ def _clone(source: str, clone: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def without_login(text: str) -> str:
-    """Drop any password or token from a URL."""
-    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
+def _where_pull_requests_go(source: str) -> str:
+    """A checkout has no pull requests, and workers must not push into it. Its origin has them."""
+    if not os.path.exists(os.path.join(source, ".git")):
+        return source
+    if origin := origin_of(Path(source)):
+        beside = os.path.join(source, origin)
+        return os.path.realpath(beside) if os.path.exists(beside) else origin
+    raise Refused(f"{source} has no origin for pull requests; give its URL, or use local-only")
 
 
 def catch_up(clone: Path) -> None:
     """Bring the base branch up to its source, if that can be reached and is simply ahead."""
     base = base_branch(clone)
     with suppress(GitError):
-        run_git(clone, "fetch", "--quiet", "origin", timeout=_FETCH_SECONDS)
+        run_git(clone, "fetch", "--quiet", "origin", timeout=FETCH_SECONDS)
         if commit_of(clone, f"refs/remotes/origin/{base}") != commit_of(clone, "HEAD"):
             fast_forward(clone, f"refs/remotes/origin/{base}")
 
@@ -118,4 +125,6 @@ def fast_forward(clone: Path, commit: str) -> None:
     base = base_branch(clone)
     if inspect_git(clone, "branch", "--show-current").strip() != base:
         raise GitError(f"{clone} is not on {base}; switch it back first")
-    run_git(clone, "merge", "--quiet", "--ff-only", commit)
+    # Whatever git's settings say, the branch moves and no file of the user's is written over.
+    plainly = ("--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
+    run_git(clone, "merge", "--quiet", *plainly, commit)

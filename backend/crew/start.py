@@ -18,7 +18,7 @@ from backend.core.harnesses import Harness
 from backend.crew.briefs import launch_line, save_request, saved_request, write_brief
 from backend.crew.launch import choose_harness, launch_agent
 from backend.crew.losses import losses_of, remove_worktree
-from backend.crew.own import Refused, checked_name, crew_folder, window_target
+from backend.crew.own import Refused, checked_task_id, crew_folder, window_target
 from backend.crew.projects import base_branch, catch_up, find_project, project_lock
 from backend.crew.turns import forget_turns, new_generation
 from backend.home import ledger
@@ -44,7 +44,7 @@ def queue_task(
     blocked_by: Sequence[str] = (),
 ) -> None:
     """File work in the backlog without starting it."""
-    checked_name(task_id, "a task id")
+    checked_task_id(task_id)
     find_project(home, project)
     _check_request(text)
     with editing(home) as backlog:
@@ -68,7 +68,7 @@ def start_task(
     harness: str = "",
 ) -> Meta:
     """Start new work, or queued work, whose row supplies what is not given."""
-    checked_name(task_id, "a task id")
+    checked_task_id(task_id)
     with task_lock(home, task_id):
         row, meta = find_row(home, task_id), read_meta(home, task_id)
         if not starting_mark(home, task_id).exists():

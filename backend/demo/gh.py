@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("group", choices=("pr",))
     parser.add_argument("action", choices=("create", "view", "list", "merge"))
     parser.add_argument("selector", nargs="?", default="")
-    for option in ("title", "body", "json", "repo", "match-head-commit"):
+    for option in ("title", "body", "base", "json", "repo", "match-head-commit"):
         parser.add_argument(f"--{option}", default="")
     parser.add_argument("--state", default="open")
     args = parser.parse_known_args()[0]
@@ -48,7 +48,8 @@ def _act(origin: Path, requests: list[dict[str, Any]], args: argparse.Namespace)
         number = len(requests) + 1
         url = f"https://example.com/{origin.stem}/pull/{number}"
         fields = {"title": args.title, "headRefName": wanted, "state": "OPEN", "mergeCommit": None}
-        requests.append({"number": number, "url": url, **fields})
+        base = args.base or inspect_git(origin, "symbolic-ref", "--short", "HEAD").strip()
+        requests.append({"number": number, "url": url, "baseRefName": base, **fields})
         return url
     if found is None:
         raise CockpitError(f"no pull requests found for branch {wanted}")

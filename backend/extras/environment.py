@@ -8,11 +8,11 @@ from pathlib import Path
 
 from backend.core.errors import CockpitError, SettingsError
 from backend.core.files import read_text
+from backend.crew.credentials import SECRET_NAME
 from backend.home.fields import parse_epoch
 from backend.home.paths import Home
 
 _OURS = re.compile(r"^[ \t]*(?:export[ \t]+)?(?:FM_(?:MAIL|IMAP|SMTP)|FMX)_", re.I | re.M)
-_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSW(OR)?D|CREDENTIAL|(^|_)(PASS|(API)?KEY)(_|$)")
 
 
 class Off(CockpitError):
@@ -34,7 +34,7 @@ def read_environment(home: Home) -> dict[str, str]:
 def secrets_of(home: Home) -> dict[str, str]:
     """Return each secret's name by its value, including one that the environment overrides."""
     pairs = [*_parsed(home, read_text(env_path(home)) or "").items(), *os.environ.items()]
-    return {value: name for name, value in pairs if len(value) >= 6 and _SECRET_NAME.search(name)}
+    return {value: name for name, value in pairs if len(value) >= 6 and SECRET_NAME.search(name)}
 
 
 def whole_number(

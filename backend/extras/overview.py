@@ -1,6 +1,5 @@
 """Every extra at a glance, for ``doctor`` and the Extras screen. No network, and no write."""
 
-import importlib.util
 import itertools
 import time
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from backend.core.files import modified
 from backend.core.text import one_line
 from backend.extras import tables
 from backend.extras.activity import last_activity, last_error, moment_in
+from backend.extras.installed import is_installed, not_installed
 from backend.extras.mail import account
 from backend.extras.mail import records as mail_records
 from backend.extras.relay import records as relay_records
@@ -74,8 +74,8 @@ def extra_named(home: Home, name: str) -> Extra:
 
 def _voice(_: Home, extra: Extra) -> Extra:
     extra = extra._replace(on=tables.voice_settings().enabled, how=tables.how_to_enable_voice())
-    if extra.on and not importlib.util.find_spec("faster_whisper"):
-        return _failing_now(extra, tables.VOICE_NOT_INSTALLED)
+    if extra.on and not is_installed("voice"):
+        return _failing_now(extra, not_installed("voice"))
     return extra
 
 
@@ -100,6 +100,8 @@ def _mail(home: Home, extra: Extra) -> Extra:
     )
     if not missing:
         account.read_account(home)
+        if home.own and not is_installed("mail"):
+            return _failing_now(extra, not_installed("mail"))
     return _with_firstmate_activity(home, extra, [mail_records.seen_path(home)])
 
 

@@ -5,10 +5,6 @@ from typing import NamedTuple
 from backend.core.settings import config_path, load_settings, typed_table
 from backend.extras.environment import Off
 
-VOICE_NOT_INSTALLED = (
-    'the voice extra is not installed: pip install ".[voice]" in the cockpit\'s clone'
-)
-
 
 class VoiceSettings(NamedTuple):
     enabled: bool = False

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from backend.core.files import write_atomically
-from backend.crew.projects import without_login
+from backend.crew.credentials import SECRET_NAME, without_login
 from backend.trace.world import text_of
 
 _CLAUDE_ACCOUNT = ("oauthAccount", "userID", "primaryApiKey", "customApiKeyResponses")
-_SECRET_NAME = re.compile(r"TOKEN|KEY|SECRET|PASSWORD|PASSWD|CREDENTIAL|_PASS$", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 _SHORTEST_LOGIN_WORD = 20
 _CONFIG_VARIABLES = re.compile(r"OPENCODE_CONFIG.*|PI_CODING_AGENT_SESSION_DIR")
@@ -77,7 +76,7 @@ class Secrets:
     """Everything that we know to be a credential, for keeping it out of what is written."""
 
     def __init__(self) -> None:
-        named = (value for name, value in os.environ.items() if _SECRET_NAME.search(name))
+        named = (value for name, value in os.environ.items() if SECRET_NAME.search(name))
         # A path, or a bare word such as the name of a keyring, is no secret.
         self._known = {v for v in named if len(v) >= _SHORTEST_SECRET and not os.path.exists(v)}
 
@@ -93,6 +92,6 @@ class Secrets:
 
 def _login_words(text: str) -> Iterator[str]:
     for name, value in re.findall(r"(\w{1,64})\"?:\s*\"?([\w.~+/=-]+)", text):
-        shortest = _SHORTEST_SECRET if _SECRET_NAME.search(name) else _SHORTEST_LOGIN_WORD
+        shortest = _SHORTEST_SECRET if SECRET_NAME.search(name) else _SHORTEST_LOGIN_WORD
         if len(value) >= shortest and not value.startswith("/"):
             yield value

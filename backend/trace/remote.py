@@ -11,8 +11,8 @@ from pathlib import Path
 from backend.core.errors import CockpitError
 from backend.core.git import commit_of, inspect_git, run_git
 from backend.core.settings import state_dir
-from backend.crew.land import run_gh
-from backend.crew.projects import without_login
+from backend.crew.credentials import without_login
+from backend.crew.pull_requests import run_gh
 from backend.send.turns import turn
 
 _ASK_SECONDS = 3

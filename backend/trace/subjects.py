@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from backend.core.errors import CockpitError
-from backend.core.git import commit_of, inspect_git, run_git
+from backend.core.git import commit_of, run_git
 from backend.core.harnesses import Harness
 from backend.crew.bridge import bring_up
 from backend.crew.founding import init_home
 from backend.crew.launch import inherited_environment, write_hooks
+from backend.crew.losses import changed_files
 from backend.crew.own import FIRST_MATE_AGENT, window_target
 from backend.home.paths import home_at
 from backend.tmux.runner import Tmux
@@ -49,7 +50,7 @@ class Checkout:
             )
         run_git(folder.parent, "clone", "--quiet", "--no-hardlinks", "--", str(root), folder.name)
         run_git(folder, "config", "remote.origin.pushurl", os.devnull)
-        edited = _edited_files(root)
+        edited = [name for _, name in changed_files(root)]
         for name in edited:  # What is driven is what the user sees there.
             (folder / name).unlink(missing_ok=True)
             if (root / name).is_file() or (root / name).is_symlink():
@@ -76,14 +77,9 @@ def bare_launch(harness: Harness) -> list[str]:
     return argv
 
 
-def _edited_files(root: Path, *paths: str) -> list[str]:
-    listing = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--", *paths)
-    return [entry[3:] for entry in inspect_git(root, "status", *listing).split("\0")[:-1]]
-
-
 def _own_code() -> dict[str, Any]:
     if (_SOURCE / ".git").exists():
-        edited = _edited_files(_SOURCE, "backend", "cockpit")
+        edited = changed_files(_SOURCE, "backend", "cockpit")
         return {"sha": commit_of(_SOURCE, "HEAD"), "dirty": bool(edited)}
     from importlib.metadata import version
 

@@ -7,6 +7,7 @@ import pytest
 
 from backend.core.processes import process
 from backend.home.capabilities import LATEST
+from backend.home.meta import read_meta
 from backend.home.paths import home_at
 from backend.home.replies import read_reply, replies_dir
 from backend.home.status import read_status
@@ -88,3 +89,13 @@ def test_a_secondmate_has_its_own_home_and_answers_by_correlation(own, monkeypat
     run("task", "cleanup", "docs")
     assert not process(watcher) and (child.root / "AGENTS.md").exists()
     assert "docs" not in (own.home.data / "secondmates.md").read_text()
+
+
+def test_after_a_try_with_the_scripted_harness_a_real_first_mate_gets_real_workers(own):
+    own.project()
+    run("up", "--harness", "scripted")
+    assert "cockpit down first" in refused("up", "--harness", "still")
+    run("down")
+    run("up", "--harness", "still")
+    own.start("t1")
+    assert read_meta(own.home, "t1").harness == "still"

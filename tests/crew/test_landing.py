@@ -7,7 +7,7 @@ import pytest
 
 from backend.core.errors import CockpitError
 from backend.crew import captain
-from tests.crew.own import commit, git, refused, run
+from tests.crew.own import commit, git, make_repository, refused, run
 from tests.support.probe import Terminal
 
 
@@ -32,10 +32,10 @@ def intact(own, worktree):
     )
 
 
-def open_request(worktree):
+def open_request(worktree, *options):
     git(worktree, "push", "-q", "origin", "HEAD")
-    created = subprocess.check_output(["gh", "pr", "create", "--title", "Change"], cwd=worktree)
-    return created.decode().strip()
+    argv = ["gh", "pr", "create", "--title", "Change", *options]
+    return subprocess.check_output(argv, cwd=worktree, encoding="utf-8").strip()
 
 
 def test_s28_cleanup_lists_what_would_be_lost_and_keeps_it(own, unlanded):
@@ -142,3 +142,110 @@ def test_a_pull_request_that_was_merged_elsewhere_is_recorded_by_landing(own):
     run("task", "land", "t1")
     run("task", "cleanup", "t1")
     assert own.row("t1").pr_url == url and (own.clone / "a.txt").exists()
+
+
+def test_a_merged_pull_request_is_no_landing_for_later_commits(own):
+    own.project("direct-PR")
+    commit(worktree := own.start("t1"), "a.txt")
+    open_request(worktree)
+    run("task", "land", "t1")
+    commit(worktree, "after.txt")
+    assert "Write after.txt" in refused("task", "land", "t1")
+    git(worktree, "fetch", "-q", "origin")
+    git(worktree, "merge", "-q", "--no-edit", "origin/main")
+    open_request(worktree)
+    run("task", "land", "t1")
+    run("task", "cleanup", "t1")
+    assert (own.clone / "after.txt").exists()
+
+
+def test_a_pull_request_that_a_reviewer_added_to_can_be_cleaned_up(own, tmp_path):
+    origin = own.project("direct-PR")
+    commit(worktree := own.start("t1"), "a.txt")
+    url = open_request(worktree)
+    git(tmp_path, "clone", "-q", "--branch", "fm/t1", origin, "review")
+    commit(tmp_path / "review", "suggestion.txt")
+    git(tmp_path / "review", "push", "-q", "origin", "HEAD", "HEAD:refs/pull/1/head")
+    subprocess.check_output(["gh", "pr", "merge", url], cwd=worktree)
+    git(origin, "branch", "-D", "fm/t1")
+    run("task", "land", "t1")
+    run("task", "cleanup", "t1")
+    assert own.traces_of("t1") == []
+
+
+def test_a_pull_request_into_another_branch_is_not_merged(own):
+    origin = own.project("direct-PR")
+    commit(worktree := own.start("t1"), "a.txt")
+    open_request(worktree, "--base", "release")
+    assert "into release" in refused("task", "land", "t1")
+    assert git(origin, "rev-list", "--count", "main") == "1"
+
+
+def test_forced_colour_does_not_reach_gh(own, monkeypatch):
+    own.project("direct-PR")
+    commit(worktree := own.start("t1"), "a.txt")
+    open_request(worktree)
+    gh = own.scratch / "bin" / "gh"
+    colour = """[ -z "$CLICOLOR_FORCE$GH_FORCE_TTY" ] || printf '\\033[1m'\nexec"""
+    gh.write_text(gh.read_text().replace("exec", colour, 1))
+    monkeypatch.setenv("CLICOLOR_FORCE", "1")
+    monkeypatch.setenv("GH_FORCE_TTY", "80")
+    assert "landed t1" in run("task", "land", "t1")
+
+
+def test_a_checkout_added_for_pull_requests_stands_for_its_origin(own, tmp_path):
+    origin = own.project("direct-PR")
+    git(tmp_path, "clone", "-q", origin, "mine")
+    for _ in range(2):
+        run("project", "add", "mine", tmp_path / "mine", "--mode", "direct-PR")
+    assert git(own.home.projects / "mine", "remote", "get-url", "origin") == str(origin)
+    said = refused("project", "add", "lone", tmp_path / "source", "--mode", "direct-PR")
+    assert "has no origin" in said
+
+
+@pytest.mark.parametrize("as_submodule", [True, False])
+def test_commits_that_exist_only_in_a_repository_inside_are_not_lost(own, as_submodule):
+    own.project()
+    worktree, library = own.start("t1"), make_repository(own.scratch / "library")
+    if as_submodule:
+        git(worktree, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
+    else:
+        git(worktree, "clone", "-q", library, "lib")
+    commit(worktree / "lib", "fix.txt")
+    git(worktree, "add", "lib")
+    git(worktree, "commit", "-qm", "Use the fix")
+    run("task", "land", "t1")
+    assert "Write fix.txt, in lib" in refused("task", "cleanup", "t1")
+    git(worktree / "lib", "push", "-q", "origin", "HEAD:refs/heads/fix")
+    run("task", "cleanup", "t1")
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_status_is_told_to_hide_is_not_lost(own, flag):
+    own.project()
+    git(worktree := own.start("t1"), "update-index", flag, "README.md")
+    assert captain.would_lose(own.home, "t1") == []
+    (worktree / "README.md").write_text("edited\n")
+    assert "uncommitted edit README.md" in refused("task", "cleanup", "t1")
+
+
+@pytest.mark.parametrize("name", ["README.md", "ignored.env"])
+def test_landing_never_writes_over_a_file_in_the_clone(own, name):
+    own.project()
+    commit(own.start("t1"), name, "the worker's\n")
+    git(own.clone, "config", "merge.autoStash", "true")
+    (excluded := own.scratch / "excluded").write_text("*.env\n")
+    git(own.clone, "config", "core.excludesFile", excluded)
+    (own.clone / name).write_text("the captain's\n")
+    assert "nothing was landed" in refused("task", "land", "t1")
+    assert (own.clone / name).read_text() == "the captain's\n"
+
+
+def test_the_users_merge_options_cannot_turn_a_landing_into_nothing(own):
+    own.project()
+    own.start("t2")
+    for task_id, worktree in (("t1", own.start("t1")), ("t2", own.worktree("t2"))):
+        head = commit(worktree, f"{task_id}.txt")
+        git(own.clone, "config", "branch.main.mergeOptions", "--squash")
+        run("task", "land", task_id)
+        assert "main" in git(own.clone, "branch", "--contains", head)

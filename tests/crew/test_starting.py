@@ -1,11 +1,13 @@
 """Homes, projects, and starting, queueing and holding work."""
 
+import json
 import os
 import subprocess
 import sys
 
 import pytest
 
+from backend.core import harnesses, settings
 from backend.core.errors import CockpitError
 from backend.core.harnesses import harness_running, harness_table
 from backend.core.settings import config_path
@@ -14,6 +16,7 @@ from backend.crew.charter import MAX_WORDS, charter_words
 from backend.home.meta import read_meta, task_ids
 from backend.send.marker import LABEL
 from tests.crew.own import commit, git, make_repository, refused, run
+from tests.support.waiting import until
 
 
 def test_init_keeps_an_edited_charter_and_refuses_a_folder_in_use(own, tmp_path):
@@ -173,6 +176,7 @@ def test_the_apps_actions(own, tmp_path):
     assert "registered shop" in captain.add_project(home, tmux, "shop", str(source))
     assert "a scout" in captain.start(home, tmux, "t1", "shop", "--look into it", scout=True)
     assert "promoted" in captain.promote(home, tmux, "t1", "Build it.")
+    assert "held t1" in captain.hold(home, tmux, "t1", "Is it wanted?")
     commit(own.worktree("t1"), "a.txt")
     with pytest.raises(CockpitError, match=r"Write a\.txt"):
         captain.clean_up(home, tmux, "t1")
@@ -180,7 +184,7 @@ def test_the_apps_actions(own, tmp_path):
     assert captain.would_lose(home, "t1") == []
     assert captain.clean_up(home, tmux, "t1") == "cleaned up t1"
     deeds = [wake.split()[3] for wake in own.wakes()]
-    assert deeds == ["registered", "started", "promoted", "landed", "cleaned"]
+    assert deeds == ["registered", "started", "promoted", "held", "landed", "cleaned"]
 
 
 def test_no_launch_line_switches_permission_prompts_off():
@@ -192,3 +196,23 @@ def test_a_users_harness_is_known_by_what_it_launches():
     config_path().parent.mkdir(parents=True)
     config_path().write_text('[harness.mine]\nlaunch = ["env", "A=b", "/opt/aider", "--fast"]\n')
     assert harness_running("python3 /opt/aider --fast").name == "mine"
+
+
+def test_a_task_cannot_take_the_name_of_a_record(own):
+    own.project()
+    for name in ("backlog.md", "secondmates.md", "captain.MD"):
+        assert "cannot be a task id" in refused("task", "start", name, "--project", "shop", "Go.")
+
+
+def test_a_worker_is_not_handed_the_mail_password_or_the_relay_token(own, monkeypatch, tmp_path):
+    for name in ("FM_MAIL_PASS", "FMX_PAIRING_TOKEN"):
+        monkeypatch.setenv(name, "only-for-the-first-mate")
+    launch = ["sh", "-c", 'env > "$0.part"; mv "$0.part" "$0"; sleep 600', str(tmp_path / "env")]
+    config_path().write_text(f"[harness.still]\nlaunch = {json.dumps(launch)}\n")
+    settings._load.cache_clear()
+    harnesses._table.cache_clear()
+    own.project()
+    own.start("t1")
+    until((tmp_path / "env").exists)
+    given = (tmp_path / "env").read_text()
+    assert "COCKPIT_AGENT=t1" in given and "only-for-the-first-mate" not in given

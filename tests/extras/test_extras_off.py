@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from backend.extras.mail.account import REQUIRED
 from backend.extras.overview import extra_named, extras_overview
 from tests.extras.support import run
 
@@ -120,3 +121,19 @@ def test_a_firstmate_homes_records_are_shown(home):
         "a is linked to m1; follow-ups used: 1",
     )
     assert mail.activity_at and relay.error == "relay returned HTTP 401"
+
+
+def test_mail_without_its_libraries_says_how_to_install_them(own, monkeypatch):
+    for name in REQUIRED:
+        monkeypatch.setenv(name, "127.0.0.1")
+    without = "import sys; sys.modules['imapclient'] = None; import cockpit.__main__"
+    argv = [sys.executable, "-P", "-c", without, "mail", "poll"]
+    done = subprocess.run(argv, capture_output=True, encoding="utf-8")
+    assert done.returncode == 1 and '".[mail]"' in done.stderr
+    monkeypatch.setitem(sys.modules, "imapclient", None)
+    assert '".[mail]"' in extra_named(own, "mail").error
+
+
+def test_a_worker_cannot_read_the_captains_mail(own, monkeypatch):
+    monkeypatch.setenv("COCKPIT_AGENT", "t1")
+    assert "only the first mate may read mail" in run("mail", "read").err

@@ -22,7 +22,7 @@ class Account:
 
 def how_to_enable_mail(home: Home, missing: tuple[str, ...] = REQUIRED) -> str:
     arm = "cockpit mail arm" if home.own else "have the first mate arm its mail check"
-    return f"set {', '.join(missing)} in {env_path(home)}, then {arm}"
+    return f"install the mail extra, set {', '.join(missing)} in {env_path(home)}, then {arm}"
 
 
 def missing_settings(home: Home) -> tuple[str, ...]:

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from imapclient import IMAPClient
-from imapclient.exceptions import LoginError
-
 from backend.core.errors import CockpitError
 from backend.extras.activity import noting_errors
+from backend.extras.installed import needing
 from backend.extras.mail.account import Account, read_account
 from backend.extras.mail.connection import REFUSED_LOGIN, talking_to
 from backend.extras.mail.message import Mail, parse_mail
 from backend.home.paths import Home
+
+with needing("mail"):
+    from imapclient import IMAPClient
+    from imapclient.exceptions import LoginError
 
 LISTED = 20
 MAX_HEADER_BYTES = 128 << 10

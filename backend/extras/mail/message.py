@@ -7,6 +7,7 @@ from email.message import Message
 from typing import NamedTuple
 
 from backend.core.text import one_line, plain
+from backend.extras.installed import needing
 
 _SHOWN_HEADER_CHARS = 300
 _PARSED_HEADER_CHARS = 2000
@@ -89,7 +90,8 @@ def _text(part: Message) -> str:
 
 
 def _without_markup(html: str) -> str:
-    from lxml import etree
+    with needing("mail"):
+        from lxml import etree
 
     parser = etree.HTMLParser(target=_PageText(), encoding="utf-8", huge_tree=True)
     parser.feed(" ".join(html.split()).encode(errors="replace") or b" ")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Protocol
 
 from backend.core.errors import CockpitError
+from backend.extras.installed import not_installed
 from backend.extras.voice.wire import MAX_SECONDS
 
 _BLOCK_SECONDS = 0.02
@@ -98,9 +99,7 @@ def _portaudio(device: str) -> Iterator[Any]:
     try:
         import sounddevice
     except ImportError:
-        raise CockpitError(
-            'sound needs an extra: pip install ".[audio]" in the cockpit\'s clone'
-        ) from None
+        raise CockpitError(not_installed("audio")) from None
     except OSError:
         raise CockpitError(
             "sound needs PortAudio; on Debian its package is libportaudio2"

@@ -9,8 +9,8 @@ from typing import BinaryIO
 from backend.core.errors import CockpitError
 from backend.core.files import open_regular
 from backend.extras.activity import note_activity, noting_errors
+from backend.extras.installed import needing
 from backend.extras.tables import enabled_voice
-from backend.extras.voice.installed import needing_the_extra
 from backend.extras.voice.notes import file_note
 from backend.extras.voice.wire import RATE
 from backend.home.paths import Home
@@ -26,7 +26,7 @@ def dictate(
     """``path`` is a file, ``-`` for standard input, or a function that records a WAV."""
     settings = enabled_voice()
     with noting_errors(home, "voice"):
-        with needing_the_extra():
+        with needing("voice"):
             from backend.extras.voice.hearing import Ears
             from backend.extras.voice.recordings import read_recording
         # The models first for a microphone, since what it records is kept nowhere.

@@ -12,8 +12,8 @@ from typing import IO
 from backend.core.errors import CockpitError
 from backend.core.text import one_line
 from backend.extras.activity import note_activity, noting_errors
+from backend.extras.installed import needing
 from backend.extras.tables import enabled_voice
-from backend.extras.voice.installed import needing_the_extra
 from backend.extras.voice.notes import file_note
 from backend.extras.voice.questions import answer_to, topics_of
 from backend.extras.voice.report import fleet_report, read_scope
@@ -58,7 +58,7 @@ class _Engine:
         self._home, self._tmux, self._wire = home, tmux, wire
         self._settings = enabled_voice()
         read_scope(home)
-        with needing_the_extra():
+        with needing("voice"):
             from backend.extras.voice.hearing import Ears
             from backend.extras.voice.speaking import Mouth
         self._ears = Ears(self._settings, self._progress)

@@ -38,6 +38,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _read(home: Home, args: argparse.Namespace) -> None:
+    from backend.crew.own import refuse_workers
+
+    refuse_workers(home, "read mail")
     from backend.extras.mail.mailbox import read_one, read_unseen
 
     if args.uid is not None:

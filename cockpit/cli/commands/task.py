@@ -102,8 +102,9 @@ def _hold(home: Home, args: argparse.Namespace) -> str:
     from backend.crew.holds import hold_task
 
     hold_task(home, args.id, args.reason, args.until, args.title)
-    until = f"until {args.until}" if args.until else "for the captain"
-    return _told_if_typed(home, f"held {args.id} {until}")
+    if args.until:
+        return _told_if_typed(home, f"held {args.id} until {args.until}")
+    return _told(home, f"held {args.id} for the captain")
 
 
 def _answer(home: Home, args: argparse.Namespace) -> str:

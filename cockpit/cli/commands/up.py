@@ -5,7 +5,9 @@ import sys
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--harness", default="", metavar="H", help="the first mate's coding agent")
+    parser.add_argument(
+        "--harness", default="", metavar="H", help="the fleet's coding agent from now on"
+    )
     parser.add_argument("--no-app", action="store_true", help="do not open the app")
 
 
