@@ -119,7 +119,9 @@ def write_shim(path: Path, argv: tuple[str, ...]) -> Path:
 
 def _command(home: Home) -> Path:
     """Agents get this very cockpit on their PATH, however it was installed."""
-    return write_shim(hooks.launch_folder(home) / "bin" / "cockpit", OWN_COMMAND)
+    python, *rest = OWN_COMMAND
+    # -E, because a worker's PYTHONPATH may lead to its project's own backend/.
+    return write_shim(hooks.launch_folder(home) / "bin" / "cockpit", (python, "-E", *rest))
 
 
 def _installed(harness: Harness) -> bool:
