@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from backend.tmux.panes import PaneRef
+from backend.tmux.panes import PaneRef, after_guard
 from backend.tmux.runner import Client, Tmux
 
 _FORMAT = " ".join(
@@ -81,7 +81,7 @@ def capture_many(tmux: Tmux, panes: Sequence[PaneRef]) -> dict[PaneRef, Frame]:
         return {}
     mark = f"next-{os.urandom(6).hex()}"
     script = "\n".join(f"{pane.guard(capture_commands(pane))}\ndisplay -p {mark}" for pane in panes)
-    outputs = tmux.run(script).split(f"{mark}\n")
+    outputs = map(after_guard, Client(tmux).run(script, despite_errors=True).split(f"{mark}\n"))
     pairs = zip(panes, outputs, strict=False)
     return {pane: parse_frame(output) for pane, output in pairs if output[:1].isdigit()}
 

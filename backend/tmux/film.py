@@ -14,8 +14,10 @@ class Film:
         self.ended = False
         self._client = client
         mark = f"frame-{os.urandom(6).hex()}"
-        self._mark, self._unread = f"{mark}\n".encode(), b""
-        step = f"run-shell -d {seconds_apart:.3f}\n{capture_commands(pane)}\ndisplay -p {mark}\n"
+        self._start, self._end = (f"{mark}-{edge}\n".encode() for edge in ("starts", "ends"))
+        self._unread = b""
+        step = f"run-shell -d {seconds_apart:.3f}\ndisplay -p {mark}-starts\n"
+        step += f"{capture_commands(pane)}\ndisplay -p {mark}-ends\n"
         self._output = client.begin(pane.guard(step * FRAMES))
 
     def fileno(self) -> int:
@@ -25,9 +27,9 @@ class Film:
         """Take what has arrived, and return the newest whole frame in it."""
         data = os.read(self._output, 1 << 20)
         self.ended = not data
-        *whole, self._unread = (self._unread + data).split(self._mark)
-        newest = whole[-1].decode(errors="replace") if whole else ""
-        return parse_frame(newest) if newest[:1].isdigit() else None
+        *whole, self._unread = (self._unread + data).split(self._end)
+        newest = whole[-1].partition(self._start)[2] if whole else b""
+        return parse_frame(newest.decode(errors="replace")) if newest else None
 
     def close(self) -> None:
         self._client.let_finish()

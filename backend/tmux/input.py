@@ -62,13 +62,11 @@ def paste(tmux: Tmux, pane: PaneRef, data: bytes, *, keep_newlines: bool = False
 
 
 def _deliver(tmux: Tmux | Client, pane: PaneRef, commands: str) -> None:
-    shared = "'#{&&:#{pane_synchronized},#{!=:#{window_panes},1}}'"
-    leave_copy_mode = (
-        f"if-shell -F -t {pane.id} '#{{pane_in_mode}}' {{ copy-mode -q -t {pane.id} }}"
-    )
-    script = (
-        f"if-shell -F -t {pane.id} {shared} {{ display-message -p {_SYNCHRONIZED} }} "
-        f"{{\n{leave_copy_mode}\n{commands}\n}}"
-    )
-    if pane.run(tmux, script).strip() == _SYNCHRONIZED:
-        raise TmuxError("nothing was typed: synchronize-panes would copy it to the other panes")
+    alone = "#{||:#{!=:#{pane_synchronized},1},#{==:#{window_panes},1}}"
+    try:
+        pane.run(tmux, f"copy-mode -q -t {pane.id}\n{commands}", (alone, _SYNCHRONIZED))
+    except TmuxError as error:
+        if _SYNCHRONIZED not in str(error):
+            raise
+        why = "synchronize-panes would copy it to the other panes"
+        raise TmuxError(f"nothing was typed: {why}") from None

@@ -3,10 +3,14 @@
 import os
 from typing import NamedTuple
 
-from backend.core.errors import PaneGone
+from backend.core.errors import PaneGone, TmuxError
 from backend.tmux.runner import Client, Tmux, enclosing_socket
 
-_GONE = "pane-is-gone"
+_GONE, _CHECKED = "pane-is-gone", "pane-is-checked"
+_NO_SUCH_PANE = ("can't find pane", "no such pane", "no current")
+
+Condition = tuple[str, str]
+"""A format that must be true of a pane, and a word for the error if it is not."""
 
 
 class PaneRef(NamedTuple):
@@ -17,20 +21,32 @@ class PaneRef(NamedTuple):
     server: str
     """The server's process id and start time."""
 
-    def guard(self, commands: str) -> str:
-        """Return a script in which the server itself checks the pane, then runs ``commands``."""
-        actual, expected = "#{pane_id}/#{pane_pid}/#{pid}.#{start_time}", "/".join(map(str, self))
-        test = f"'#{{==:{actual},{expected}}}'"
-        return (
-            f"if-shell -F -t {self.id} {test} {{\n{commands}\n}} {{ display-message -p {_GONE} }}"
-        )
+    def guard(self, commands: str, *conditions: Condition) -> str:
+        """Return one line in which the server itself checks the pane, then runs ``commands``.
 
-    def run(self, tmux: Tmux | Client, commands: str) -> str:
+        ``if-shell`` is the obvious way, but the server never frees what it runs: 1.5 kB a frame,
+        on 3.3a and 3.6a. So a failed check names an unknown option, and the error ends the line.
+        """
+        actual, expected = "#{pane_id}/#{pane_pid}/#{pid}.#{start_time}", "/".join(map(str, self))
+        option = "remain-on-exit"
+        for test, complaint in (*conditions, (f"#{{==:{actual},{expected}}}", _GONE)):
+            option = f"#{{?{test},{option},{complaint}}}"
+        steps = [f"show-options -p -t {self.id} '{option}'", f"display-message -p {_CHECKED}"]
+        return " ; ".join([*steps, *filter(None, commands.split("\n"))])
+
+    def run(self, tmux: Tmux | Client, commands: str, *conditions: Condition) -> str:
         """Run commands if this pane still exists. They must name it with ``-t``."""
-        output = tmux.run(self.guard(commands))
-        if output == f"{_GONE}\n":
-            raise PaneGone(f"pane {self.id} has closed")
-        return output
+        try:
+            return after_guard(tmux.run(self.guard(commands, *conditions)))
+        except TmuxError as error:
+            if any(sign in str(error) for sign in (_GONE, *_NO_SUCH_PANE)):
+                raise PaneGone(f"pane {self.id} has closed") from None
+            raise
+
+
+def after_guard(output: str) -> str:
+    """Return what guarded commands printed; nothing if the check failed."""
+    return output.partition(f"{_CHECKED}\n")[2]
 
 
 class Pane(NamedTuple):

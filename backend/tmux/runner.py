@@ -75,9 +75,10 @@ class Client:
     def waiting(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, script: str) -> str:
+    def run(self, script: str, *, despite_errors: bool = False) -> str:
+        """An error ends only its own line, so with ``despite_errors`` the rest is returned."""
         data = f"{script}\ndisplay-message -p {_FINISHED}\n".encode(errors="surrogateescape")
-        output = _finish(self._process, data, self._timeout, self._socket)
+        output = _finish(self._process, data, self._timeout, self._socket, despite_errors)
         if not output.endswith(f"{_FINISHED}\n"):
             raise NoTmuxServer(f"the tmux server on {self._socket} has stopped")
         return output[: -len(_FINISHED) - 1]
@@ -153,14 +154,18 @@ def enclosing_socket() -> str:
 
 
 def _finish(
-    process: "subprocess.Popen[bytes]", data: bytes, timeout: float | None, socket: str
+    process: "subprocess.Popen[bytes]",
+    data: bytes,
+    timeout: float | None,
+    socket: str,
+    despite_errors: bool = False,
 ) -> str:
     try:
         output, errors = process.communicate(data, timeout)
     except subprocess.TimeoutExpired:
         _end(process)
         raise TmuxTimeout(f"tmux did not answer within {timeout:g} s") from None
-    if process.returncode:
+    if process.returncode and not (despite_errors and output):
         message = (errors or output).decode(errors="replace").strip()
         if any(sign in message for sign in _NO_SERVER):
             raise NoTmuxServer(f"no tmux server is running on {socket}")

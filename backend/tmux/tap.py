@@ -14,7 +14,7 @@ _RELAY = os.path.join(os.path.dirname(__file__), "relay.py")
 
 
 class Tap:
-    """Uses the pane's one pipe, unless it is taken: then the tap never connects."""
+    """Uses the pane's one pipe. If that is taken, it raises ``TmuxError``."""
 
     def __init__(self, tmux: Tmux, pane: PaneRef) -> None:
         self.connected = False
@@ -28,10 +28,8 @@ class Tap:
             close_pipe = tmux.argv("pipe-pane", "-t", pane.id)
             relay = shlex.join([sys.executable, "-I", "-S", _RELAY, address, *close_pipe])
             command = quote(literal(f"exec {relay}").replace("%", "%%"))  # tmux applies strftime.
-            free = "'#{?pane_pipe,0,1}'"
-            pane.run(
-                tmux, f"if-shell -F -t {pane.id} {free} {{ pipe-pane -O -t {pane.id} {command} }}"
-            )
+            free = ("#{!=:#{pane_pipe},1}", "its-pipe-is-taken")
+            pane.run(tmux, f"pipe-pane -O -t {pane.id} {command}", free)
         except BaseException:
             self.close()
             raise

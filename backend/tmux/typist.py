@@ -26,10 +26,8 @@ class Resize(NamedTuple):
     height: int
 
 
-class Release(NamedTuple):
+class Release:
     """Give the window its size back."""
-
-    then: Callable[[], object] | None = None
 
 
 Job = bytes | NamedKey | Paste | Resize | Release
@@ -95,8 +93,6 @@ class Typist:
             self._fit.resize(*job)
         elif isinstance(job, Release):
             self._release()
-            if job.then:
-                job.then()
         else:
             send_keys(self._standby.take(), pane, _merged(jobs))
         self._on_sent()
