@@ -1,7 +1,9 @@
 import os
 import re
 import shutil
+import signal
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -20,6 +22,8 @@ SVGImageExtension.dirname = classmethod(
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ.pop("NO_COLOR", None)  # It changes every picture.
+# A shell's background job ignores ctrl+c, and every program that a test starts would too.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -29,15 +33,22 @@ def pytest_collection_modifyitems(items):
             item.add_marker("scenario")
 
 
+@pytest.fixture
+def short_folder():
+    """A socket's path has about 100 bytes at most, which ``tmp_path`` exceeds on macOS."""
+    with tempfile.TemporaryDirectory(prefix="t-") as folder:
+        yield Path(folder)
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
+def isolated(tmp_path, short_folder, monkeypatch):
     """No test may reach the user's own tmux server, home or settings."""
     for name in list(os.environ):
         if name.startswith(("FM_", "FMX_", "COCKPIT_")) or name in ("TMUX", "TMUX_PANE"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg-config"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "xdg-state"))
-    monkeypatch.setenv("COCKPIT_TMUX_SOCKET", str(tmp_path / "no-server"))
+    monkeypatch.setenv("COCKPIT_TMUX_SOCKET", str(short_folder / "no-server"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 

@@ -16,7 +16,7 @@ from backend.trace.logins import Secrets, read_logins
 from backend.trace.schema import RELAUNCH, Trace
 from backend.trace.stage import SCRIPTED, Plan, Stage, staged
 
-HELD, MISSED, REFUSED, FAILED, INTERRUPTED = 0, 1, 2, 3, 130
+HELD, MISSED, FAILED, INTERRUPTED = 0, 1, 3, 130
 
 Viewer = Callable[[Home, Callable[[], Sequence[Leg]]], object]
 """Shows a run while it goes on in a thread. The run is interrupted if this returns first."""
