@@ -64,7 +64,7 @@ class FileCache:
         try:
             yield
         except Unreadable as error:
-            other = "" if error.path == subject else f"{error.path.name} "
+            other = "" if error.path.name == subject.name else f"{error.path.name} "
             self._problems[str(subject)] = other + error.reason
         except ValueError as error:
             self._problems[str(subject)] = str(error)

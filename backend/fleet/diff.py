@@ -29,7 +29,6 @@ _BORROWED = ("autocrlf", "eol", "filemode", "symlinks", "ignorecase", "precompos
 class Diff(NamedTuple):
     base: str
     """The branch that the work is compared with."""
-    base_commit: str
     branch: str
     """Empty on a detached HEAD."""
     commits: int
@@ -83,7 +82,6 @@ def task_diff(meta: Meta) -> Diff:
         room -= sum(map(len, files[-1].lines))
     return Diff(
         base,
-        commit,
         inspect_git(worktree, "branch", "--show-current").strip(),
         int(inspect_git(worktree, "rev-list", "--count", f"{commit}..HEAD", "--")),
         tuple(sorted(files, key=lambda file: file.path)),

@@ -4,12 +4,15 @@ import re
 import time
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
+from backend.core.errors import Unreadable
 from backend.home.backlog_row import Row, parse_row
 from backend.home.capabilities import Rules
 
 SECTIONS = {"in flight": "in_flight", "queued": "queued", "done": "done"}
 HOLD_AGES_AFTER_DAYS = 14
+MAX_LINES = 50_000
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 HOLD_SET = "Captain hold set:"
@@ -18,6 +21,8 @@ _parse_row = lru_cache(maxsize=1 << 14)(parse_row)
 
 
 def parse_backlog(text: str) -> tuple[Row, ...]:
+    if text.count("\n") > MAX_LINES:
+        raise Unreadable(Path("data/backlog.md"), f"has over {MAX_LINES:,} lines; archive Done")
     rows: list[Row] = []
     bodies: list[list[str]] = []
     numbers: list[int] = []

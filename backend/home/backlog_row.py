@@ -1,9 +1,11 @@
 """One row of the backlog: its id, its title and the tags around them."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 MAX_ROW_CHARS = 16_000
+_MAX_TAGS = 100
 
 _ROW = re.compile(r"[-*+]\s+(?:\[[ xX]\]\s+(\S+)|\*\*([^*]+)\*\*)\s+[-–—]\s+(.*)")
 _OPENER = r"(?:(?:repo|kind|priority|hold(?:-kind|-until)?):|(?:since|merged|reported|done)\s)"
@@ -13,6 +15,7 @@ _TAG_GROUP = re.compile(rf"\(\s*{_OPENER}", re.IGNORECASE)
 _REASON = re.compile(r"(?:(?!,\s*[a-z-]+:\s|,\s*since \d{4}-)[^()]|\([^()]*\))*")
 _BLOCKER = re.compile(r"blocked-by:\s*([^\s)]+)(?:\s+[-–—]\s+(.*))?", re.IGNORECASE)
 _BLOCKER_ID = re.compile(r"blocked-by:\s*([^\s)]+)", re.IGNORECASE)
+_BRACKET = re.compile(r"[()]")
 _URL = re.compile(r"<?(https?://[^\s)\"<>]+)>?")
 _REPORT = re.compile(r"data/[^\s)]{1,500}/report\.md")
 ENCODED_REASON = "fm-hold-v1:"
@@ -50,7 +53,7 @@ def parse_row(text: str, state: str, line: int = 0) -> Row:
     if not match:
         return Row(state, text, line)
     rest, tags, reason_end = match[3], {}, 0
-    for tag in _TAG.finditer(rest):
+    for tag in islice(_TAG.finditer(rest), _MAX_TAGS):
         name = tag[1].lower().rstrip(": ")
         if tag.start() < reason_end:
             continue
@@ -84,14 +87,15 @@ def parse_row(text: str, state: str, line: int = 0) -> Row:
 
 def _without_tags(text: str) -> str:
     """Drop each trailing bracket that opens with a tag."""
-    text = text.rstrip()
-    while text.endswith(")"):
-        start = text.rfind("(")
-        while start > 0 and text.count("(", start) < text.count(")", start):
-            start = text.rfind("(", 0, start)
-        if start < 0 or not _TAG_GROUP.match(text, start):
+    text, depth = text.rstrip(), 0
+    for bracket in [*_BRACKET.finditer(text)][: -2 * _MAX_TAGS - 1 : -1]:
+        if not text.endswith(")"):
             break
-        text = text[:start].rstrip()
+        depth += 1 if bracket[0] == ")" else -1
+        if depth == 0:
+            if not _TAG_GROUP.match(text, bracket.start()):
+                break
+            text = text[: bracket.start()].rstrip()
     return text
 
 

@@ -20,6 +20,7 @@ _FOLDED_LINE = re.compile(
 )
 _PR_URL = re.compile(r"https?://[^\s)\"]{1,500}/pull/\d+")
 _CORR = re.compile(rb"corr=([0-9a-f]{16})")
+_FROM_CORR = re.compile(rb"corr=.*")
 
 
 class StatusLog(NamedTuple):
@@ -64,9 +65,11 @@ class StatusReader:
             with file:
                 if not self._position.holds_in(file):
                     self._position, self._folded = Position(), StatusLog()
-                log = self._folded
+                log, tables = self._folded, None
                 for block in blocks(file, self._position.offset):
-                    log = _fold(log, block, self._stamped)
+                    if tables is None or not block.finished:  # What was handed out never changes.
+                        tables = dict(log.opened), dict(log.replies)
+                    log = _fold(log, block, self._stamped, *tables)
                     if block.finished:  # An unfinished line counts, but is read again next time.
                         self._position, self._folded = position_at(file, block.end), log
                 return log._replace(modified=os.fstat(file.fileno()).st_mtime)
@@ -89,14 +92,17 @@ def append_status(
     append_line(home.task_file(task_id, "status"), format_event(verb, note, key=key, at=at))
 
 
-def _fold(log: StatusLog, block: Block, stamped: bool) -> StatusLog:
+def _fold(
+    log: StatusLog, block: Block, stamped: bool, opened: dict[str, Event], replies: dict[str, Event]
+) -> StatusLog:
+    """``opened`` and ``replies`` are changed in place: a copy a block would be quadratic."""
     data = block.data
 
     def event_at(index: int) -> Event:
         start, line = line_at(data, index)
         return parse_event(line, stamped=stamped, offset=block.start + start)
 
-    opened, pause, finished = dict(log.opened), log.pause, log.finished_offset
+    pause, finished = log.pause, log.finished_offset
     for match in _FOLDED_LINE.finditer(b"\n" + data):
         event = event_at(match.start())
         if event.verb in FINISHING:
@@ -110,14 +116,11 @@ def _fold(log: StatusLog, block: Block, stamped: bool) -> StatusLog:
             elif pause and pause.key == event.key:
                 pause = None
 
-    replies = log.replies
-    if b"corr=" in data:
-        replies = dict(replies)
-        for match in _CORR.finditer(data):
-            if match[1].decode() not in replies:
-                event = event_at(match.start())
-                if "pending-reply-missed" not in event.raw:
-                    replies[match[1].decode()] = event
+    for match in _FROM_CORR.finditer(data) if b"corr=" in data else ():
+        if fresh := {corr.decode() for corr in _CORR.findall(match[0])}.difference(replies):
+            event = event_at(match.start())
+            if "pending-reply-missed" not in event.raw:
+                replies.update(dict.fromkeys(sorted(fresh), event))
 
     last, declared = _latest(log, block, stamped)
     pr_url = log.pr_url or next(_pr_urls(data), "")

@@ -41,4 +41,4 @@ if __name__ == "__main__":
     print(f"{'':28}{'firstmate home':>16}{'own home':>10}")
     for name in [*sorted({*typed, *stored} - {*FAULTS}), *FAULTS]:
         print(f"{name:28}{typed[name]:16}{stored[name]:10}")
-    sys.exit("\n".join(faults + more) or 0)
+    sys.exit("\n".join((faults + more)[:20]) or 0)

@@ -47,7 +47,10 @@ class Tally:
             found += [(name, turn) for agent in lives for turn in agent.turns]
             found += [(name, read_steer(path)) for path in all_steers(home, name)]
         arrivals = defaultdict(list)
-        for name, whole in found:
+        # The watcher reminds a silent secondmate once, and quotes the request in doing so.
+        reminders = [whole for _, whole in found if "REPOST REQUIRED" in whole]
+        reminded = Counter(_TEXT.findall("\n".join(reminders)))
+        for name, whole in (pair for pair in found if pair[1] not in reminders):
             for text in _TEXT.findall(whole):
                 arrivals[text].append((name, whole))
 
@@ -60,11 +63,12 @@ class Tally:
                 (s for s in ("delivered", "unconfirmed", "not sent") if s in states), "none"
             )
             counts.update([f"receipt: {best}", *["arrived"] * bool(arrived)])
+            counts["reminded by the watcher"] += reminded[text]
             counts["sent again"] += text in self.resent
             wrong = (
                 any(name != recipient for name, _ in arrived),
                 any(unmarked(w) != text or w.startswith(MARK) != marked for _, w in arrived),
-                len(arrived) > 1,
+                len(arrived) > 1 or reminded[text] > 1,
                 delivered and not arrived,
                 refused and bool(arrived),
                 woken.get(text, 1) != 1,
