@@ -63,11 +63,11 @@ GROUPS = {
         Action("secondmate", ">", "its fleet", "Open a secondmate's own fleet",
                "nesting.open_fleet", needs.secondmate, footer=26),
         Action("back", "escape", "back", "Leave history, zoom, a choice or a secondmate's fleet",
-               "moving.back", footer=1, apt=lambda situation: situation.lead),
+               "moving.back", footer=1, apt=lambda situation: situation.lead or situation.chosen),
     ),
     "Speak": (
         Action("type", "enter", "type", "Type directly into the pane, unmarked", "typing.start",
-               needs.pane_or_pick, writes=True, footer=10),
+               needs.pane_or_pick, writes=True, footer=10, takes_text=True),
         Action("stop_typing", "ctrl+]", "stop typing",
                "Stop typing directly; every other key goes to the pane", "typing.stop",
                needs.always),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from backend.fleet.snapshot import FIRST_MATE, Request
+from backend.fleet.snapshot import FIRST_MATE, Request, Snapshot
 from cockpit.panels.sent import Sent
 from cockpit.situation import Situation
 
@@ -48,7 +48,8 @@ def pane_or_pick(situation: Situation) -> str:
 
 def needs(situation: Situation) -> str:
     snapshot = situation.snapshot
-    return fleet(situation) or ("" if snapshot and snapshot.needs else "Nothing needs you.")
+    awake = snapshot and len(snapshot.needs) > len(situation.snoozed)
+    return fleet(situation) or ("" if awake else "Nothing else needs you.")
 
 
 def need(situation: Situation) -> str:
@@ -64,7 +65,9 @@ def main_fleet(situation: Situation) -> str:
 
 
 def listener(situation: Situation) -> str:
-    return main_fleet(situation) if situation.agent == FIRST_MATE else agent(situation)
+    if situation.agent == FIRST_MATE:
+        return main_fleet(situation)
+    return "" if situation.chosen else agent(situation)
 
 
 def question(situation: Situation) -> str:
@@ -82,8 +85,12 @@ def hold(situation: Situation) -> str:
     return _order(situation, "release-hold", held.task) if held else "Select a hold first."
 
 
+def is_ready(snapshot: Snapshot, task_id: str) -> bool:
+    return any(need.kind == "pr_ready" and need.task == task_id for need in snapshot.needs)
+
+
 def ready(situation: Situation) -> str:
-    if not (situation.task and (situation.need("pr_ready") or situation.task.pr_url)):
+    if not (situation.snapshot and is_ready(situation.snapshot, situation.agent)):
         return "Select a task whose work is ready first."
     return main_fleet(situation) or _order(situation, "merge", FIRST_MATE)
 
@@ -97,7 +104,7 @@ def _order(situation: Situation, kind: str, recipient: str) -> str:
 
     assert situation.snapshot
     reason = why_unavailable(situation.snapshot, kind, recipient)
-    return reason and f"Cannot {kind.split('-')[0]}: {reason}."
+    return reason and f"Not possible: {reason}."
 
 
 def kept(situation: Situation) -> str:

@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from backend.core.errors import CockpitError
-from backend.fleet.snapshot import FIRST_MATE
 from backend.home.paths import Home
 
 if TYPE_CHECKING:
@@ -51,10 +50,10 @@ class Correspondence:
         self.give(lambda outbox: outbox.submit(*orders))
 
     def note_input(self, agent: str, first_of_visit: bool, escape: bool) -> None:
-        """Keep the books of direct typing. What was typed never comes here."""
-        if agent != FIRST_MATE and first_of_visit:
+        """Keep the books of typing to a worker. What was typed never comes here."""
+        if first_of_visit:
             self.give(lambda outbox: outbox.typed_directly(agent))
-        if agent != FIRST_MATE and escape:
+        if escape:
             self.give(lambda outbox: outbox.escape_typed(agent))
 
     def draft(self, name: str) -> str:

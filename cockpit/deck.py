@@ -4,7 +4,7 @@ import asyncio
 import importlib
 import inspect
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, cast
 
 from textual import events
 from textual.app import ComposeResult
@@ -46,19 +46,33 @@ _TICK_SECONDS = 0.25
 _SETTLE_SECONDS = 0.03
 
 
+class Follows(Protocol):
+    """Whatever opens over a deck."""
+
+    def fleet_changed(self) -> None: ...
+
+
 class Deck(Holder, Screen[None], inherit_bindings=False):
     def __init__(
-        self, options: Options, source: FleetSource | None, agent: str = FIRST_MATE, lead: str = ""
+        self,
+        options: Options,
+        source: FleetSource | None,
+        agent: str = FIRST_MATE,
+        outer: "Deck | None" = None,
     ) -> None:
+        """``outer`` is the deck on which a secondmate is selected, if this is its own fleet."""
         super().__init__()
+        self.outer = outer
+        lead = outer.selection.agent if outer else ""
         self.options, self.source, self.lead = options, source, lead
         self.snapshot: Snapshot | None = None
         self.orders: Sequence[Order] = ()
         self.has_fleet = asyncio.Event()
         self.zoomed = False
+        self._snoozed = frozenset[str]()
         self.heads_seen: dict[str, str] = {}
         """For each task, its head commit when its diff was last read."""
-        self.selection = Selection(_PANELS, agent)
+        self.selection: Selection = Selection(_PANELS, agent)
         self.header = Header(options.clock, read_only=options.read_only, lead=lead)
         self.banner = Banner(options.clock, options.keymap.shown)
         self.sidebar = Sidebar(self.selection, options.clock, lead)
@@ -74,7 +88,7 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
                 lambda orders: self.call_later(self._take_orders, orders),
                 lambda error: report(self, error),
             )
-            self.direct.on_input = self.post.note_input
+            self.direct.on_input = self._note_input
             self.lookout = Lookout(source.home, options, self, self.update, sets_title=not lead)
 
     def compose(self) -> ComposeResult:
@@ -115,7 +129,14 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
     def situation(self) -> Situation:
         has_home = self.source is not None
         item, agent = self.selection.item, self.selection.agent if has_home else ""
-        return Situation(self.snapshot, item, agent, self.options.read_only, has_home, self.lead)
+        marks = (tuple(sorted(self.selection.chosen)), self._snoozed)
+        read_only = self.options.read_only
+        return Situation(self.snapshot, item, agent, read_only, has_home, self.lead, *marks)
+
+    @property
+    def waiting(self) -> int:
+        """How many things need the captain here, and in the fleets above."""
+        return len(self.selection.items[needs.PANEL]) + (self.outer.waiting if self.outer else 0)
 
     @property
     def route(self) -> Route | None:
@@ -145,22 +166,32 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         """Bring the screen in line with the fleet."""
         if not (self.source and (snapshot := self.source.latest())):
             return
-        self.snapshot = snapshot = self.lookout.without_snoozed(snapshot)
+        self.snapshot, self._snoozed = snapshot, self.lookout.snoozed(snapshot)
         steps = self.options.voyage() if self.options.voyage else ()
         letters = sent.all_sent(snapshot, self.orders)
-        self.selection.update(Board(snapshot, self.options.clock(), letters, steps))
+        self.selection.update(Board(snapshot, self.options.clock(), letters, steps, self._snoozed))
         self.log_panel.follow(snapshot, letters)
         self.direct.check(snapshot)
         if self.composer:
             self.composer.show(snapshot)
-        self.header.show(snapshot, len(self.lookout.snoozed))
+        self.header.show(snapshot, len(self._snoozed), self.outer.waiting if self.outer else 0)
         self.banner.show(snapshot, self.lookout.news)
         moving = self.header.moving and not self.options.settings.reduced_motion
         self._ticker.resume() if moving else self._ticker.pause()
         self.show()
-        if changed := getattr(self.app.screen, "fleet_changed", None):  # A dialog is open.
-            changed()
+        if not self.is_active and self in (screens := self.app.screen_stack):
+            cast(Follows, screens[screens.index(self) + 1]).fleet_changed()
         self.has_fleet.set()
+
+    def fleet_changed(self) -> None:
+        """The outer fleet has changed."""
+        self.update()
+
+    def _note_input(self, agent: str, first_of_visit: bool, escape: bool) -> None:
+        if agent != FIRST_MATE:
+            self.post.note_input(agent, first_of_visit, escape)
+        elif self.outer:
+            self.outer.post.note_input(self.lead, first_of_visit, escape)
 
     def _take_news(self) -> None:
         if self.source and (snapshot := self.source.take()):
@@ -190,10 +221,7 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         """Run an action's flow, or say why not."""
         self.footer.clear_flash()
         if reason := action.unavailable(self.situation):
-            if action.takes_text and self.snapshot and not self.options.read_only:
-                await self.write(refused(reason))
-            else:
-                self.warn(reason)
+            await self._refuse(action, reason)
             return
         module, _, function = action.flow.partition(".")
         try:
@@ -203,6 +231,15 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         except (CockpitError, OSError) as error:
             self.post_message(Failed(error))
         self.show()
+
+    async def _refuse(self, action: Action, reason: str) -> None:
+        if not (action.takes_text and self.snapshot):
+            self.warn(reason)
+        elif action.id == "type":
+            self.direct.swallow(reason)
+            self.show()
+        else:
+            await self.write(refused(reason))
 
     async def write(self, form: Form) -> None:
         """Open the composer."""

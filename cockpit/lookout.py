@@ -5,7 +5,7 @@ from collections.abc import Callable
 from textual.message_pump import MessagePump
 
 from backend.fleet.attention import Attention, Recap, mark_seen, since_you_left
-from backend.fleet.snapshot import Need, Snapshot
+from backend.fleet.snapshot import Snapshot
 from backend.home.paths import Home
 from cockpit.background import in_background
 from cockpit.options import Options
@@ -29,7 +29,6 @@ class Lookout:
         sets_title: bool,
     ) -> None:
         self.attention = Attention(home, read_only=options.read_only, clock=options.clock)
-        self.snoozed: list[Need] = []
         self.recap = Recap()
         self._options, self._owner, self._on_change = options, owner, on_change
         self._latest: Snapshot | None = None
@@ -48,11 +47,8 @@ class Lookout:
         self._news_until = 0
         self._on_change()
 
-    def without_snoozed(self, snapshot: Snapshot) -> Snapshot:
-        self.snoozed = [need for need in snapshot.needs if self.attention.is_snoozed(need)]
-        if not self.snoozed:
-            return snapshot
-        return snapshot._replace(needs=self.attention.awake(snapshot.needs))
+    def snoozed(self, snapshot: Snapshot) -> frozenset[str]:
+        return frozenset(need.id for need in snapshot.needs if self.attention.is_snoozed(need))
 
     def watch(self, snapshot: Snapshot) -> None:
         before, self._latest = self._latest, snapshot

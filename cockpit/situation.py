@@ -23,6 +23,14 @@ class Situation(NamedTuple):
     has_home: bool = True
     lead: str = ""
     """The secondmate whose own fleet this is. There, ``FIRST_MATE`` stands for that secondmate."""
+    chosen: tuple[str, ...] = ()
+    snoozed: frozenset[str] = frozenset()
+    """The ids of needs."""
+
+    @property
+    def addressees(self) -> tuple[str, ...]:
+        """Who a message would go to. With the first mate selected, it is never a worker."""
+        return self.chosen if self.chosen and self.agent != FIRST_MATE else (self.agent,)
 
     @property
     def value(self) -> object:

@@ -164,7 +164,7 @@ def watcher_alarm(snapshot: Snapshot, now: float) -> tuple[str, str]:
     beat = "never" if watcher.beat is None else ago(watcher.beat, now)
     facts = f"{stake} · last beat {beat} · grace {watcher.grace}s"
     if watcher.reason == "no-watcher":
-        facts += " · no watcher process"
+        facts = f"no process · {facts}"
     if snapshot.home.own:
         return facts, "Run cockpit up."
     if snapshot.first_mate.lock != "live":

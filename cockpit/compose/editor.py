@@ -1,8 +1,10 @@
 """The composer's text box."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 from textual import events
+from textual.binding import BindingType
 from textual.widgets import TextArea
 
 from backend.core.text import plain
@@ -12,6 +14,13 @@ _NEW_LINE = ("shift+enter", "alt+enter", "ctrl+j")
 
 
 class Editor(TextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("alt+b", "cursor_word_left"),
+        ("alt+f", "cursor_word_right"),
+        ("alt+d", "delete_word_right"),
+        ("alt+backspace", "delete_word_left"),
+    ]
+
     def __init__(self, take_key: Callable[[str], bool], refuse: Callable[[str], None]) -> None:
         """``take_key`` is offered each key first, and says whether it took it."""
         super().__init__(compact=True, highlight_cursor_line=False)

@@ -46,7 +46,7 @@ class Sheet(Canvas):
         blank: list[Line] = [()] * (height - 3 - len(self.above) - len(self.below))
         body = [*self.above, (span(" › ", role, BOLD),), *blank, *self.below]
         right = (quoted(route, "muted"),) if route else ()
-        border = Border(role, title=(badge(label, role),), top_right=right)
+        border = Border(role, title=(badge(label, role),), bottom_right=right)
         return boxed(body, border, width, height)
 
 

@@ -28,10 +28,10 @@ async def answer(deck: Deck) -> None:
 
 
 def _answer_form(deck: Deck, snapshot: Snapshot, task: Task, need: Need) -> Form:
-    question = _event(task, need)
+    question, why_gone = _event(task, need), speaking.once_gone(deck, task.id)
 
     def why_cancelled(latest: Snapshot) -> str:
-        if gone := speaking.why_gone(latest, [task.id]):
+        if gone := why_gone(latest):
             return gone
         now = _event(latest.tasks[task.id], need)
         closed = question and (now is None or now.offset != question.offset)
@@ -55,7 +55,7 @@ def _answer_form(deck: Deck, snapshot: Snapshot, task: Task, need: Need) -> Form
     when = f"  ({ago(need.since, deck.options.clock())})" if need.since else ""
     context = [(text, "muted") for text in (*titles[:1], *earlier[-_EARLIER_NOTES:])]
     return Form(
-        f"{task.id} answer {need.key}",
+        f"{task.id} answer {need.key} {need.summary[:200]}",  # So it never opens another answer.
         preview,
         submit,
         "answer",
@@ -102,7 +102,7 @@ def _hold_form(deck: Deck, kind: str, order: Callable[[str], Order]) -> Form:
     preview = Preview(f"{verb.upper()} → hold on {row.id}", "attention", "through the backlog")
     context = [(row.title, "text"), *((line, "muted") for line in row.body_lines[:4])]
     return Form(
-        f"{row.id} {kind}",
+        f"{row.id} {kind} {row.hold_reason[:200]}",
         lambda *_: preview,
         lambda text: deck.post.send(order(text)),
         verb,

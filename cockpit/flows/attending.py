@@ -17,7 +17,8 @@ def snooze(deck: Deck) -> None:
 
 
 def unsnooze(deck: Deck) -> None:
-    for need in deck.lookout.snoozed:
+    assert deck.snapshot
+    for need in deck.snapshot.needs:
         deck.lookout.attention.unsnooze(need)
     _changed(deck)
 

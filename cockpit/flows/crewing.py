@@ -10,7 +10,7 @@ from cockpit.background import in_background, off_loop
 from cockpit.compose.form import Form, Preview, prompt
 from cockpit.deck import Deck
 from cockpit.flows.ordering import confirm
-from cockpit.flows.speaking import why_gone
+from cockpit.flows.speaking import once_gone
 from cockpit.paint.lines import BOLD, quoted, span
 from cockpit.screens.picker import Choice, Picker
 
@@ -45,7 +45,7 @@ async def hold(deck: Deck) -> None:
     form = prompt(
         f"HOLD {name}", "hold", "why?", lambda why: _run(deck, f"{name}…", captain.hold, name, why)
     )
-    await deck.write(form._replace(why_cancelled=lambda snapshot: why_gone(snapshot, [name])))
+    await deck.write(form._replace(why_cancelled=once_gone(deck, name)))
 
 
 async def _new_work(deck: Deck, label: str, deed: Callable[..., str]) -> None:
@@ -62,7 +62,7 @@ async def _new_work(deck: Deck, label: str, deed: Callable[..., str]) -> None:
 
     projects = {name: project.mode for name, project in _snapshot(deck).projects.items()}
     if not projects:
-        await add_project(deck)
+        await add_project(deck, "Add a project first. How does its work land?")
     else:
         await _pick(deck, "On which project?", projects, describe)
 
@@ -77,7 +77,7 @@ def _named(snapshot: Snapshot, text: str) -> tuple[str, str]:
     return next(name for name in names if name not in taken), text
 
 
-async def add_project(deck: Deck) -> None:
+async def add_project(deck: Deck, question: str = "How does the project's work land?") -> None:
     async def describe(mode: str) -> None:
         def submit(text: str) -> None:
             name, _, source = text.strip().partition(" ")
@@ -88,7 +88,7 @@ async def add_project(deck: Deck) -> None:
         hint = "a name, then a folder or a git URL"
         await deck.write(prompt(f"ADD a {mode} project", "add", hint, submit))
 
-    await _pick(deck, "Add a project: how does its work land?", _MODES, describe)
+    await _pick(deck, question, _MODES, describe)
 
 
 async def promote(deck: Deck) -> None:
@@ -99,7 +99,7 @@ async def promote(deck: Deck) -> None:
         "what should it build? Its report is the default",
         lambda text: _run(deck, f"Promoting {name}…", captain.promote, name, text),
     )
-    await deck.write(form._replace(optional=True, why_cancelled=lambda s: why_gone(s, [name])))
+    await deck.write(form._replace(optional=True, why_cancelled=once_gone(deck, name)))
 
 
 async def land(deck: Deck) -> None:
@@ -110,7 +110,7 @@ async def land(deck: Deck) -> None:
         [("Its commits are merged now. On a conflict, everything stays as it is.", "text")],
         "land",
         lambda: _run(deck, f"Landing {name}…", captain.land, name),
-        lambda snapshot: why_gone(snapshot, [name]),
+        once_gone(deck, name),
     )
 
 
@@ -127,7 +127,7 @@ async def cleanup(deck: Deck) -> None:
         facts,
         "discard it" if losses else "clean up",
         lambda: _run(deck, f"Cleaning up {name}…", captain.discard, name, losses),
-        lambda snapshot: why_gone(snapshot, [name]),
+        once_gone(deck, name),
         "danger" if losses else "attention",
     )
 

@@ -26,6 +26,7 @@ def first_mate(deck: Deck) -> None:
     top, *nested = deck.app.screen_stack
     assert isinstance(top, Deck)
     top.selection.choose(fleet.PANEL, FIRST_MATE)
+    top.selection.chosen.clear()
     for _ in nested:
         deck.app.pop_screen()
 

@@ -15,5 +15,5 @@ async def open_fleet(deck: Deck) -> None:
     home = home_at(Path(task.meta.get("home")))
     if not os.path.isdir(home.root):
         raise NoHome(f"{task.id}'s home, {home.root}, is not there")
-    inner = Deck(deck.options, FleetSource(home, deck.options.tmux), lead=task.id)
+    inner = Deck(deck.options, FleetSource(home, deck.options.tmux), outer=deck)
     await deck.app.push_screen(inner)

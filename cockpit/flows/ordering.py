@@ -6,9 +6,10 @@ from backend.fleet.snapshot import Snapshot
 from backend.send import orders
 from backend.send.orders import Order
 from backend.send.progress import head_commit
+from cockpit.availability import is_ready
 from cockpit.background import off_loop
 from cockpit.deck import Deck
-from cockpit.flows.speaking import message_preview, why_gone
+from cockpit.flows.speaking import message_preview, once_gone
 from cockpit.screens.confirm import Confirm
 from cockpit.wording import latest_note
 
@@ -19,7 +20,7 @@ async def confirm(
     facts: Sequence[tuple[str, str]],
     verb: str,
     then: Callable[[], object],
-    why_cancelled: Callable[[Snapshot], str] = lambda _: "",
+    why_cancelled: Callable[[Snapshot], str],
     role: str = "attention",
 ) -> None:
     dialog = Confirm(
@@ -46,7 +47,16 @@ async def merge(deck: Deck) -> None:
     facts += [("", "text"), ("The first mate is asked to merge that commit and no other.", "muted")]
     warnings = message_preview(snapshot, [order.recipient], order.text).warnings
     facts += [(f"! {warning}", "attention") for warning in warnings]
-    await _order(deck, f"Merge {task.id}?", facts, "ask for the merge", order, task.id)
+    why_gone = once_gone(deck, task.id)
+
+    def why_cancelled(latest: Snapshot) -> str:
+        now = latest.tasks.get(task.id)
+        if now and (not is_ready(latest, task.id) or now.pr_url != task.pr_url):
+            return f"{task.id} is no longer ready: {latest_note(now)}"
+        return why_gone(latest)
+
+    title, verb = f"Merge {task.id}?", "ask for the merge"
+    await confirm(deck, title, facts, verb, lambda: deck.post.send(order), why_cancelled)
 
 
 async def interrupt(deck: Deck) -> None:
@@ -79,6 +89,4 @@ def quiet(deck: Deck) -> None:
 async def _order(
     deck: Deck, title: str, facts: Sequence[tuple[str, str]], verb: str, order: Order, task_id: str
 ) -> None:
-    await confirm(
-        deck, title, facts, verb, lambda: deck.post.send(order), lambda s: why_gone(s, [task_id])
-    )
+    await confirm(deck, title, facts, verb, lambda: deck.post.send(order), once_gone(deck, task_id))

@@ -4,7 +4,7 @@ from backend.core.harnesses import harness_running
 from backend.fleet.first_mate import pick_first_mate
 from backend.fleet.snapshot import FIRST_MATE
 from backend.tmux.panes import Pane, list_panes, own_pane_id
-from cockpit.background import in_background
+from cockpit.background import in_background, off_loop
 from cockpit.deck import Deck
 from cockpit.paint.lines import BOLD, quoted, span
 from cockpit.panels import fleet
@@ -20,16 +20,6 @@ async def pick(deck: Deck) -> None:
     # A worker's pane is never offered: mistaking one for the first mate is the worst mistake.
     workers = {task.meta.target for task in snapshot.tasks.values()}
 
-    def offer(panes: list[Pane]) -> None:
-        free = [p for p in panes if p.target not in workers and p.ref.id != own_pane_id(tmux)]
-        free.sort(key=lambda pane: harness_running(pane.command) is None)
-        if not free:
-            deck.warn("Every pane on this tmux server is a worker's, or the cockpit's own.")
-        elif deck.is_active and not deck.route:
-            deck.app.push_screen(
-                Picker("Which pane is the first mate?", list(map(_choice, free))), keep
-            )
-
     def keep(pane: Pane | None) -> None:
         if pane:
             deck.selection.choose(fleet.PANEL, FIRST_MATE)
@@ -39,7 +29,14 @@ async def pick(deck: Deck) -> None:
                 lambda _: source.follower.survey_now(),
             )
 
-    in_background(deck, lambda: list_panes(tmux), offer)
+    panes = await off_loop(lambda: list_panes(tmux))
+    free = [p for p in panes if p.target not in workers and p.ref.id != own_pane_id(tmux)]
+    free.sort(key=lambda pane: harness_running(pane.command) is None)
+    if not free:
+        deck.direct.swallow("Every pane on this tmux server is a worker's, or the cockpit's own.")
+        return
+    choices = list(map(_choice, free))
+    await deck.app.push_screen(Picker("Which pane is the first mate?", choices), keep)
 
 
 def _choice(pane: Pane) -> Choice[Pane]:

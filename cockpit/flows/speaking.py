@@ -1,6 +1,6 @@
 """Messages and notes: the forms, and what is done with one that could not go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from backend.fleet.snapshot import FIRST_MATE, Snapshot
 from backend.send import orders
@@ -13,7 +13,7 @@ from cockpit.panels.sent import Sent
 
 
 async def message(deck: Deck) -> None:
-    recipients = sorted(deck.selection.chosen) or [deck.situation.agent]
+    recipients = deck.situation.addressees
 
     def submit(text: str) -> None:
         deck.post.send(*(orders.message(recipient, text) for recipient in recipients))
@@ -25,7 +25,7 @@ async def message(deck: Deck) -> None:
             lambda snapshot, text: message_preview(snapshot, recipients, text),
             submit,
             placeholder="your message",
-            why_cancelled=lambda snapshot: why_gone(snapshot, recipients),
+            why_cancelled=once_gone(deck, *recipients),
         )
     )
 
@@ -41,7 +41,7 @@ def message_preview(snapshot: Snapshot, recipients: Sequence[str], text: str) ->
             warnings[each.recipient] = f"{who}{unreachable}; the message would be kept, unsent"
         elif text.strip():
             refusal = refusal or each.refusal
-    if recipients == [FIRST_MATE]:
+    if FIRST_MATE in recipients:
         label, role = "YOUR WORDS", "first_mate"
     elif all(each.marked for each in plans):
         label, role = "MARKED", "marked"
@@ -57,9 +57,20 @@ def message_preview(snapshot: Snapshot, recipients: Sequence[str], text: str) ->
     return Preview(f"{label} → {count}{names}", role, route, wire, (*warnings.values(),), refusal)
 
 
-def why_gone(snapshot: Snapshot, agents: Sequence[str]) -> str:
-    gone = [agent for agent in agents if snapshot.endpoint(agent) is None]
-    return f"{gone[0]} is no longer in the fleet" if gone else ""
+def once_gone(deck: Deck, *agents: str) -> Callable[[Snapshot], str]:
+    """Return a check that says why these are no longer the agents that they are now."""
+    assert deck.snapshot
+    before = {agent: deck.snapshot.endpoint(agent) for agent in agents}
+
+    def check(snapshot: Snapshot) -> str:
+        for agent, was in before.items():
+            if (now := snapshot.endpoint(agent)) is None:
+                return f"{agent} is no longer in the fleet"
+            if was and was.pane and now.pane and now.pane != was.pane:
+                return f"{agent} has been replaced by a new agent"
+        return ""
+
+    return check
 
 
 def choose(deck: Deck) -> None:

@@ -5,8 +5,8 @@ from cockpit.deck import Deck
 
 async def start(deck: Deck) -> None:
     situation = deck.situation
-    if pane := situation.endpoint.pane:
-        deck.direct.start(situation.agent, pane, situation.recipient)
+    if situation.endpoint.pane:
+        deck.direct.start(situation)
     else:
         from cockpit.flows.picking import pick
 

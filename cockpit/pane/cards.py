@@ -1,5 +1,6 @@
 """What the frame says besides the pane: the question at hand, or why there is nothing to show."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from backend.fleet.snapshot import FIRST_MATE, Need, Request, Snapshot, Task
@@ -98,7 +99,7 @@ def _no_first_mate(snapshot: Snapshot, key: KeyOf) -> Iterator[Paragraph]:
     why = snapshot.first_mate.endpoint.why_no_view or "Looking for the first mate…"
     yield why[0].upper() + why[1:], "text", BOLD
     if snapshot.first_mate.lock != "live":
-        place = short_path(snapshot.home.root)
+        place = re.sub(r"([^\w@%+=:,./~-])", r"\\\1", short_path(snapshot.home.root))
         inside = f"tmux new -s firstmate -c {place}\n  claude   (or codex, opencode, pi)"
         start = f"cockpit up --home {place}" if snapshot.home.own else inside
         yield from (_GAP, ("Start it, and it will show up here:", "muted", 0))

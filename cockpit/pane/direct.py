@@ -10,6 +10,7 @@ from backend.tmux.typist import Job, Paste, Release, Resize, Typist
 from cockpit.options import Options
 from cockpit.pane.route import Route, direct_route
 from cockpit.pane.view import PaneView
+from cockpit.situation import Situation
 from cockpit.terminal.tokens import Pasted, Token
 
 _SHIFT_CLICK = 4
@@ -33,18 +34,25 @@ class Direct:
         self._view = view
         self._leave_keys = options.keymap.keys("stop_typing")
         self._on_change, self._on_error = on_change, on_error
-        self._button_is_the_panes = False
+        self._button_is_the_panes = self._at_shell = False
         self.typist = Typist(options.tmux, view.feed.expect_echo, self._failed)
         view.on_resized = self.fit
         view.send_wheel = None if options.read_only else self._send_wheel
 
-    def start(self, agent: str, pane: PaneRef, recipient: str) -> None:
-        self.agent, self._pane, self.route = agent, pane, direct_route(recipient)
+    def start(self, situation: Situation) -> None:
+        endpoint, recipient = situation.endpoint, situation.recipient
+        self.agent, self._pane, self._at_shell = situation.agent, endpoint.pane, endpoint.gone
+        self.route = direct_route(f"the shell of {recipient}" if endpoint.gone else recipient)
         self._has_typed = False
         self._view.follow()
         self._view.viewport.pan = None
         self._on_change()
         self._view.call_after_refresh(self.fit)
+
+    def swallow(self, reason: str) -> None:
+        """Drop keys until told to stop. They are a sentence, and must not run as commands."""
+        self._let_go()
+        self.route = Route("lost", label=reason, role="danger")
 
     def stop(self) -> None:
         if self.route:
@@ -53,10 +61,14 @@ class Direct:
             self._on_change()
 
     def check(self, snapshot: Snapshot) -> None:
-        """Stop passing keys on if the agent's name no longer leads to the same pane."""
+        """Stop passing keys on if the agent's name no longer leads to the same agent."""
+        if not (self._pane and self.route):
+            return
         endpoint = snapshot.endpoint(self.agent)
-        if self._pane and (endpoint is None or endpoint.pane != self._pane):
-            self._lose()
+        if endpoint is None or endpoint.pane != self._pane:
+            self.swallow(f"The pane of {self.route.recipient} has gone.")
+        elif endpoint.gone and not self._at_shell:
+            self.swallow("The agent has exited, and left a shell.")
 
     def fit(self) -> None:
         if self._pane:
@@ -71,7 +83,7 @@ class Direct:
         elif token.startswith("\x1b[<"):
             return self._take_mouse(token)
         elif (key := str(decode_key(token))) in self._leave_keys or (
-            key == "escape" and not self._pane
+            key in ("escape", "ctrl+c") and not self._pane
         ):
             self.stop()
         elif (job := key_for_pane(token)) is not None:
@@ -97,7 +109,8 @@ class Direct:
         if not (report.is_wheel or report.is_motion or report.released):
             if not region.contains(report.x, report.y):
                 self.stop()
-                return False
+                # The footer is about to show other keys, and the click was not meant for those.
+                return report.y >= self._view.screen.size.height - 1
             self._button_is_the_panes = inside and not report.button & _SHIFT_CLICK
         held = not report.is_wheel and report.button & 3 != 3
         theirs = self._button_is_the_panes if held else inside
@@ -118,12 +131,6 @@ class Direct:
         self._view.call_later(self._on_error, str(error))
         if isinstance(error, PaneGone):
             self._view.post_message(PaneView.Lost())
-
-    def _lose(self) -> None:
-        # The captain may be mid-sentence, and those keys must not turn into the app's commands.
-        assert self.route
-        self._let_go()
-        self.route = self.route._replace(mode="lost", role="danger")
 
     def _let_go(self) -> None:
         if self._pane:

@@ -12,10 +12,10 @@ from cockpit.wording import CONDITIONS, ago, pr_label
 
 class Route(NamedTuple):
     mode: str = "viewing"
-    """``viewing``, ``direct``, ``composing``, or ``lost`` once the pane typed to has gone."""
+    """``viewing``, ``direct``, ``composing``, or ``lost`` where typing has no pane."""
     recipient: str = ""
     label: str = ""
-    """What the composer calls its route."""
+    """What the composer calls its route, or why keys go nowhere."""
     role: str = "border"
 
 

@@ -62,7 +62,7 @@ class PaneView(Canvas):
         return Size(max(1, self.size.width - 2), max(1, self.size.height - 2))
 
     def show(self, situation: Situation, route: Route, *, live: bool = True) -> None:
-        pane = None if route.mode == "lost" else situation.endpoint.pane
+        pane = situation.endpoint.pane
         if pane != self.pane:
             self.pane, self.viewport, self._stale = pane, Viewport(), False
             self.viewport.live = self._last_frames.get(pane) if pane else None

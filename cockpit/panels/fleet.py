@@ -1,7 +1,5 @@
 """Fleet: the first mate, then every task."""
 
-import re
-
 from backend.fleet.condition import Condition, condition_of, first_mate_condition
 from backend.fleet.snapshot import FIRST_MATE, FirstMate, Task
 from cockpit.paint.glyphs import SPINNER
@@ -47,7 +45,9 @@ def _draw_task(task: Task, look: Look) -> list[Line]:
     state = (span(word, role), span(f"{age(task.changed, look.now):>4}", "muted"))
     said = task.glance.words if task.glance and condition.word == task.glance.need else ""
     said = said or latest_note(task) or "nothing reported yet"
-    note = (quoted(re.sub(r"https?://\S+/(?=[^/\s]+/pull/)", "", said[:500]), "muted"),)
+    if task.pr_url:  # The PR has its own place in the row.
+        said = said.replace(f"PR {task.pr_url}", "").strip() or task.pr_url.partition("//")[2]
+    note = (quoted(said, "muted"),)
     pr = (span(pr_label(task.pr_url), "success"),) if task.pr_url else ()
     below = (*under, *joined([_caveat(task, condition), note]))
     return [spread(name, state, look.width), spread(below, pr, look.width)]

@@ -28,11 +28,14 @@ class Header(Canvas):
         self._tally: Line = ()
         self._place = ""
 
-    def show(self, snapshot: Snapshot, snoozed: int) -> None:
+    def show(self, snapshot: Snapshot, snoozed: int, waiting_above: int) -> None:
         conditions = [condition_of(task) for task in snapshot.tasks.values()]
         self.moving = any(map(is_moving, (*conditions, first_mate_condition(snapshot.first_mate))))
         working = sum(condition.word == "working" for condition in conditions)
         self._snapshot, self._tally = snapshot, _tally(snapshot, working, snoozed)
+        if waiting_above:
+            above = span(f"{waiting_above} waiting in the fleet above", "attention", BOLD)
+            self._tally = joined([(above,), self._tally])
         self._place = self._place or short_path(snapshot.home.root)
         self.redraw()
 
@@ -78,9 +81,9 @@ class Header(Canvas):
 
 
 def _tally(snapshot: Snapshot, working: int, snoozed: int) -> Line:
-    needs = len(snapshot.needs)
+    needs = len(snapshot.needs) - snoozed
     due = sum(request.open for request in snapshot.requests)
-    unsure = snapshot.problems or snapshot.server.state == "silent"
+    unsure = snapshot.problems or snapshot.server.state == "silent" or snapshot.watcher.down
     quiet = span("not all is known" if unsure else "nothing needs you", "muted")
     asking = span(f"{needs} need{'s' * (needs == 1)} you", "attention", BOLD)
     return joined(

@@ -11,13 +11,22 @@ from cockpit.situation import Situation
 
 def hints_for(situation: Situation, keymap: Keymap) -> list[Hint]:
     usable = (a for a in IN_FOOTER if a.apt(situation) and not a.unavailable(situation))
-    return [Hint(key, a.label, a.id) for a in usable if (key := keymap.shown(a.id))]
+    several = situation.addressees == situation.chosen
+    labels = {"message": f"message {len(situation.chosen)} chosen"} if several else {}
+    return [
+        Hint(key, labels.get(a.id, a.label), a.id) for a in usable if (key := keymap.shown(a.id))
+    ]
 
 
 def route_bar(route: Route, situation: Situation, keymap: Keymap) -> tuple[Line, Line, str]:
     if route.mode == "lost":
-        words = f"The pane of {route.recipient} has gone. Nothing is being typed."
-    elif route.recipient == FIRST_MATE:
+        leave = (span("esc", flags=BOLD), span(" back "))
+        return (
+            (span(" "), quoted(f"Nothing is typed. {route.label}", flags=BOLD)),
+            leave,
+            route.role,
+        )
+    if route.recipient == FIRST_MATE:
         away = situation.snapshot and situation.snapshot.posture.mode == "away"
         words = "Typing to the first mate" + ": what you send ends away mode" * bool(away)
     else:

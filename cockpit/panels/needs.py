@@ -11,7 +11,9 @@ def _items(board: Board) -> list[Item]:
     snapshot = board.snapshot
     agents = snapshot.tasks.keys() | {FIRST_MATE}
     return [
-        Item(need.id, need.task if need.task in agents else "", need) for need in snapshot.needs
+        Item(need.id, need.task if need.task in agents else "", need)
+        for need in snapshot.needs
+        if need.id not in board.snoozed
     ]
 
 

@@ -19,6 +19,7 @@ class Board(NamedTuple):
     now: float
     sent: Sequence["Sent"] = ()
     voyage: Sequence["Step"] = ()
+    snoozed: frozenset[str] = frozenset()
 
 
 class Look(NamedTuple):

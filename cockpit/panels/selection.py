@@ -21,7 +21,6 @@ class Selection:
 
     def update(self, board: Board) -> None:
         self.items = {panel: panel.items(board) for panel in self.items}
-        self.chosen &= board.snapshot.tasks.keys()
         if not self.choose(self.panel, self._id) and not self.choose(fleet.PANEL, self.agent):
             self.item = None
 

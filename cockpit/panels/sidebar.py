@@ -8,7 +8,7 @@ from textual.message import Message
 from cockpit.paint.box import Border, boxed
 from cockpit.paint.canvas import Canvas
 from cockpit.paint.lines import BOLD, Line, fitted, on, span
-from cockpit.panels import fleet
+from cockpit.panels import fleet, needs
 from cockpit.panels.panel import Look, Panel
 from cockpit.panels.selection import Selection
 from cockpit.situation import Item
@@ -39,6 +39,8 @@ class Sidebar(Canvas):
         counts = counts or {fleet.PANEL: 0}
         roomy = sum(2 + 2 * count for count in counts.values()) <= height
         steps = {panel: 2 if roomy or panel.always_roomy else 1 for panel in counts}
+        if 0 < 2 * counts.get(needs.PANEL, 0) <= height // 4:  # A few questions get their words.
+            steps[needs.PANEL] = 2
         look = Look(width - 4, self._clock(), tick=self.tick, calm=self.calm, lead=self._lead)
         lines: list[Line] = []
         self._under = []

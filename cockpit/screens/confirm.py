@@ -10,7 +10,7 @@ _WIDTH = 76
 
 
 class Confirm(Dialog[bool]):
-    """Any key but yes cancels, so words that were meant for something else confirm nothing."""
+    """Only y confirms, so words that were meant for something else confirm nothing."""
 
     def __init__(
         self,
@@ -21,7 +21,7 @@ class Confirm(Dialog[bool]):
         *,
         role: str = "attention",
     ) -> None:
-        """``facts`` are paragraphs, each with its role. With the role ``danger`` only y is yes."""
+        """``facts`` are paragraphs, each with its role."""
         super().__init__()
         self._heading, self._facts, self._verb, self._role = title, facts, verb, role
         self._why_cancelled = why_cancelled
@@ -53,8 +53,8 @@ class Confirm(Dialog[bool]):
 
     def press(self, key: str) -> None:
         self.fleet_changed()
-        agreed = key == "y" or (key == "enter" and self._role != "danger")
-        self.close(agreed and not self._cancelled)
+        if key != "enter":  # It ends every stray sentence, so it is no answer either way.
+            self.close(key == "y" and not self._cancelled)
 
     def wheel(self, rows: int) -> None:
         """Turning the wheel is no answer."""

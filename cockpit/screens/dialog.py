@@ -26,7 +26,7 @@ class _Sheet(Canvas):
             picture_of(stack[stack.index(dialog) - 1], width, height) if dialog in stack else []
         )
         if dialog.dims:
-            behind = [(span(text_of(line), "border"),) for line in behind]
+            behind = [(span(text_of(line), "border"),) for line in behind[:-1]]  # Not its keys.
         left, top, wide, tall = dialog.place = dialog.placed(width, height)
         behind += [fitted((), width)] * (height - len(behind))
         for y, line in enumerate(dialog.draw(wide, tall), top):

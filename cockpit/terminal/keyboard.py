@@ -17,8 +17,9 @@ from textual.message_pump import MessagePump
 from backend.tmux.keystrokes import decode_key
 from cockpit.keymap import Keymap
 from cockpit.terminal.driver import events_for
-from cockpit.terminal.tokens import Token
+from cockpit.terminal.tokens import Pasted, Token
 
+_EDITING_KEYS = ("alt+enter", "alt+backspace", "alt+b", "alt+f", "alt+d")
 _SETTLE_SECONDS = 2.0
 
 
@@ -47,9 +48,11 @@ class Keyboard:
                 token = self._waiting.popleft()
                 if self._take_directly(token):
                     continue
-                if self._is_escape_then_key(token):
+                if isinstance(token, str) and self._is_escape_then_key(token):
                     self._waiting.appendleft(token[1])
                     token = "\x1b"
+                elif self._app.focused:
+                    token = self._with_text_that_follows(token)
                 for event in events_for(token):
                     self._app.post_message(event)
                     if isinstance(event, events.Key | events.Paste | events.MouseUp):
@@ -58,12 +61,21 @@ class Keyboard:
             self._arrived.clear()
             await self._arrived.wait()
 
-    def _is_escape_then_key(self, token: Token) -> bool:
+    def _is_escape_then_key(self, token: str) -> bool:
         """Two quick keys and one with alt are the same bytes, so it goes by which has a use."""
-        if not isinstance(token, str) or len(token) != 2 or self._app.focused:
+        if len(token) != 2:
             return False
         key = str(decode_key(token))
+        if self._app.focused:
+            return key not in _EDITING_KEYS
         return key != "alt+backspace" and self._keymap.action(key) is None
+
+    def _with_text_that_follows(self, token: Token) -> Token:
+        """In a text box, a burst of characters is one edit and not hundreds."""
+        run = [token]
+        while _is_character(token) and self._waiting and _is_character(self._waiting[0]):
+            run.append(self._waiting.popleft())
+        return Pasted("".join(map(str, run))) if len(run) > 1 else token
 
     async def _settle(self, event: events.Event) -> None:
         """Follow an event through each queue that it can pass: down to its widget, and back up."""
@@ -77,6 +89,10 @@ class Keyboard:
             await _drained(pump)
         if app.screen is not target.screen if target.is_attached else True:
             await _drained(app.screen)
+
+
+def _is_character(token: Token) -> bool:
+    return isinstance(token, str) and token.isprintable()
 
 
 async def _drained(pump: MessagePump) -> None:

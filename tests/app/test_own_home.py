@@ -17,12 +17,9 @@ def test_a_task_goes_from_a_new_project_to_landed_and_cleaned_up(own, open_app, 
     source = make_repository(tmp_path / "source")
     captain = open_app()
     captain.press("t", ENTER, f"shop {source}", ENTER)
-    captain.until(
-        lambda: (own.home.data / "projects.md").exists() and "Cloning" not in captain.text
-    )
-    captain.until(
-        lambda: captain.press(ESCAPE, ESCAPE, "t") or "START a ship on shop" in captain.text
-    )
+    captain.sees("the captain registered shop")
+    captain.press("t")
+    captain.sees("START a ship on shop")
     captain.press("Add a greeting, please", ENTER)
     captain.sees("Fleet 1", "started add-a-greeting-please")
     commit(own.worktree("add-a-greeting-please"), "hello.txt")
@@ -43,7 +40,7 @@ def test_s28_unlanded_work_is_listed_and_only_y_discards_it(own, open_app):
     captain = open_app("--task", "api")
     captain.press("X")
     captain.sees("Discard api?", "Write work.txt", "notes.txt")
-    captain.press(ENTER)
+    captain.press(ENTER, "n")
     captain.sees(without=["Discard api?"])
     captain.press("X")
     captain.sees("Discard api?")
@@ -82,8 +79,8 @@ def test_work_is_queued_held_and_started_from_the_backlog(own, open_app):
     captain = open_app()
     captain.press(PALETTE, "queue", ENTER, "tidy-up: Tidy the shelves", ENTER)
     captain.sees("queued tidy-up")
-    captain.until(lambda: captain.press(ESCAPE, "B") or "Tidy the shelves" in captain.text)
-    captain.press(ESCAPE, PALETTE, "start queued", ENTER, ENTER)
+    captain.sees("the captain queued tidy-up")
+    captain.press(PALETTE, "start queued", ENTER, ENTER)
     captain.sees("Fleet 1", "started tidy-up")
     captain.press("j", PALETTE, "hold a task", ENTER, "wait for the sale", ENTER)
     captain.sees("1 needs you")

@@ -9,7 +9,7 @@ import time
 from backend.home.inbox import acknowledge_note, read_notes, reply_to_note
 from backend.home.replies import reply_ids
 from backend.home.wakes import queue_path
-from backend.send.drafts import load_draft
+from backend.send.drafts import load_draft, load_history
 from backend.send.marker import SEPARATOR
 from tests.crew.own import commit, git, make_repository
 from tests.support.captain import DELETE, DOWN, ENTER, ESCAPE, LEAVE, PALETTE, UP, pasted
@@ -138,7 +138,9 @@ def test_a_question_closed_meanwhile_is_not_answered_twice(fleet, mate, open_app
     fleet.log("cart", "resolved [key=api]: gRPC")
     captain.sees("NOTHING IS SENT", "closed meanwhile")
     captain.press("REST", ENTER, "quit", ESCAPE, "m")
-    captain.until(lambda: captain.press(UP) or "use RESTquit" in captain.text)
+    captain.until(lambda: load_history(fleet.home))
+    captain.press(UP)
+    captain.sees("use RESTquit")
     assert worker.received == b""
 
 

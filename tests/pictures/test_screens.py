@@ -144,7 +144,7 @@ def picture(snap_compare, home, tmux):
             deck = app.deck
             if has_home:
                 await eventually(
-                    lambda: deck.orders and deck.snapshot.timeline and deck.lookout.news
+                    lambda: deck.lookout.news and deck.orders and deck.log_panel.entries[2:]
                 )
                 if "SINCE" not in awaited and keys != "S":
                     deck.lookout.dismiss_news()
