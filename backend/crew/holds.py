@@ -34,13 +34,19 @@ def hold_task(home: Home, task_id: str, reason: str, until: str = "", title: str
         backlog.note(task_id, time.strftime(f"{HOLD_SET} %Y-%m-%dT%H:%M:%SZ", time.gmtime()))
 
 
-def answer_hold(home: Home, task_id: str, answer: str, *, release: bool = False) -> str:
+def answer_hold(
+    home: Home, task_id: str, answer: str, *, release: bool = False, close: bool = False
+) -> str:
     """Record the answer, and return ``released`` or ``closed``. Work in flight is never closed."""
     answer = plain(_checked(answer, "answer"))
     with editing(home) as backlog:
         row = backlog.row(task_id)
         if row is None or row.state == "done" or not row.hold_reason:
             raise Refused(f"{task_id} is not held")
+        if close and row.state != "queued":
+            raise Refused(f"{task_id} is in flight, so it ends with task cleanup")
+        if row.state == "queued" and row.kind in ("ship", "scout") and not (release or close):
+            raise Refused(f"{task_id} is work: give --release to free it, or --close to drop it")
         backlog.note(task_id, f"Captain decision on {one_line(row.hold_reason)}\n{answer}")
         if not release and row.state == "queued":
             backlog.finish(task_id, "done")

@@ -216,3 +216,12 @@ def test_a_worker_is_not_handed_the_mail_password_or_the_relay_token(own, monkey
     until((tmp_path / "env").exists)
     given = (tmp_path / "env").read_text()
     assert "COCKPIT_AGENT=t1" in given and "only-for-the-first-mate" not in given
+
+
+def test_a_plain_answer_does_not_mark_held_work_as_done(own):
+    own.project()
+    run("task", "queue", "t1", "--project", "shop", "Do the work.")
+    run("task", "hold", "t1", "--reason", "Now?")
+    assert "--release to free it" in refused("task", "answer", "t1", "Yes, go ahead.")
+    assert own.row("t1").state == "queued"
+    assert run("task", "answer", "t1", "--close", "Never.") == "closed: t1\n"

@@ -38,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     hold.add_argument("--until", metavar="YYYY-MM-DD", default="")
     hold.add_argument("--title", default="", help="needed if the id is new")
     answer = action("answer", "record the captain's answer to a hold", text=True)
-    answer.add_argument("--release", action="store_true", help="free the work; do not close it")
+    either = answer.add_mutually_exclusive_group()
+    either.add_argument("--release", action="store_true", help="free the work; do not close it")
+    either.add_argument("--close", action="store_true", help="drop the work")
     action("promote", "turn a scout into a ship", text=True)
     relaunch = action("relaunch", "restart a task's agent, keeping its work")
     relaunch.add_argument("--note", default="", help="what the new agent should know")
@@ -110,7 +112,7 @@ def _hold(home: Home, args: argparse.Namespace) -> str:
 def _answer(home: Home, args: argparse.Namespace) -> str:
     from backend.crew.holds import answer_hold
 
-    outcome = answer_hold(home, args.id, args.text, release=args.release)
+    outcome = answer_hold(home, args.id, args.text, release=args.release, close=args.close)
     _told_if_typed(home, f"{outcome} the hold on {args.id}: {args.text}")
     return f"{outcome}: {args.id}"
 
