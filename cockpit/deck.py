@@ -1,8 +1,6 @@
 """The main screen for one fleet: snapshots go to the panels, and keys go to the action table."""
 
 import asyncio
-import importlib
-import inspect
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, cast
 
@@ -10,12 +8,12 @@ from textual import events
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from backend.core.errors import CockpitError
 from backend.fleet.snapshot import FIRST_MATE, Snapshot
-from cockpit.actions import ACTIONS, Action
+from cockpit.actions import ACTIONS
 from cockpit.background import Failed, report
-from cockpit.compose.form import Form, refused
+from cockpit.compose.form import Form
 from cockpit.correspondence import Correspondence
+from cockpit.dispatch import take
 from cockpit.layout import NARROW_COLUMNS, sidebar_columns
 from cockpit.lookout import Lookout
 from cockpit.options import Options
@@ -217,30 +215,6 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         self.sidebar.redraw()
         self.header.redraw()
 
-    async def take(self, action: Action) -> None:
-        """Run an action's flow, or say why not."""
-        self.footer.clear_flash()
-        if reason := action.unavailable(self.situation):
-            await self._refuse(action, reason)
-            return
-        module, _, function = action.flow.partition(".")
-        try:
-            result = getattr(importlib.import_module(f"cockpit.flows.{module}"), function)(self)
-            if inspect.isawaitable(result):
-                await result
-        except (CockpitError, OSError) as error:
-            self.post_message(Failed(error))
-        self.show()
-
-    async def _refuse(self, action: Action, reason: str) -> None:
-        if not (action.takes_text and self.snapshot):
-            self.warn(reason)
-        elif action.id == "type":
-            self.direct.swallow(reason)
-            self.show()
-        else:
-            await self.write(refused(reason))
-
     async def write(self, form: Form) -> None:
         """Open the composer."""
         from cockpit.compose.composer import Composer
@@ -262,7 +236,7 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         action = self.options.keymap.action(key_written(event))
         if action and (self.route is None or action.id == "stop_typing"):
             event.stop()
-            await self.take(action)
+            await take(self, action)
 
     def on_paste(self) -> None:
         self.warn(f"Nothing was pasted. Press {self.options.keymap.shown('type')} to type first.")
@@ -288,14 +262,14 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         if self.composer and self.composer.route:
             self.composer.press(message.action)
         elif self.route is None:
-            await self.take(ACTIONS[message.action])
+            await take(self, ACTIONS[message.action])
 
     async def on_sidebar_picked(self, message: Sidebar.Picked) -> None:
         if self.composer:
             self.composer.close()
         self.show()
         if message.twice:
-            await self.take(ACTIONS["type"])
+            await take(self, ACTIONS["type"])
 
     def on_pane_view_selected(self, message: PaneView.Selected) -> None:
         self.copy(message.text, "the selection")

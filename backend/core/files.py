@@ -95,6 +95,13 @@ def append_line(path: Path, line: str, *, mode: int = 0o600) -> None:
         file.write(b"\n" * unfinished + line.encode(errors="surrogateescape") + b"\n")
 
 
+def explained(error: Exception) -> str:
+    """Return an error as a captain should read it: the system's have no number, and no quotes."""
+    if not isinstance(error, OSError):
+        return str(error)
+    return f"{error.filename}: {why(error)}" if error.filename else why(error)
+
+
 def why(error: OSError) -> str:
     """Return the system's words for an error, to follow a colon."""
     return (error.strerror or str(error)).lower()

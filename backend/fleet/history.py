@@ -14,7 +14,8 @@ from backend.fleet.snapshot import FIRST_MATE, Entry
 from backend.home.capabilities import rules_of
 from backend.home.inbox import read_notes
 from backend.home.outcomes import latch_path, outcomes_path, parse_latch
-from backend.home.paths import TASK_ID, Home
+from backend.home.paths import Home
+from backend.home.status import is_task_log
 from backend.home.tail import Tail
 from backend.home.wakes import parse_wakes, queue_path
 
@@ -64,7 +65,7 @@ def stream_log(
 def logged_tasks(home: Home) -> list[str]:
     """Return the id of every task that has a status log, with or without a record."""
     stems = (name[:-7] for name in list_names(home.state) if name.endswith(".status"))
-    return sorted(id_ for id_ in stems if TASK_ID.fullmatch(id_) and id_ != "parent-replies")
+    return sorted(filter(is_task_log, stems))
 
 
 def by_time(sources: Iterable[Iterable[Entry]]) -> Iterator[Entry]:

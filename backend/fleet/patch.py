@@ -63,7 +63,7 @@ def _file_diff(part: bytes) -> FileDiff:
     change = "added" if header(b"new file") else "deleted" if header(b"deleted") else "modified"
     notes = [_NOT_SHOWN] * bool(header(b"Binary files"))
     if mode := header(b"new mode "):
-        notes.append(f"mode {header(b'old mode ')[-3:].decode()} to {mode[-3:].decode()}")
+        notes.append(_unquoted(b"mode %s to %s" % (header(b"old mode ")[-3:], mode[-3:])))
     return FileDiff(
         _unquoted(path),
         "renamed" if old_path else change,

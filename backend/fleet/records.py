@@ -20,14 +20,12 @@ from backend.home.events import (
 )
 from backend.home.inbox import Note, inbox_dir, read_notes
 from backend.home.meta import Meta, parse_meta
-from backend.home.paths import TASK_ID, Home
+from backend.home.paths import Home
 from backend.home.replies import CORR, PendingReply, parse_reply, replies_dir
-from backend.home.status import StatusLog, StatusReader
+from backend.home.status import StatusLog, StatusReader, is_task_log
 from backend.home.supervision import session_lock
 
 _SUFFIXES = ("meta", "status", "busy-state", "busy-gen")
-# In a remote secondmate's home this log is its line to its parent, not a task.
-_NOT_A_TASK = "parent-replies"
 
 
 class TaskRecords(NamedTuple):
@@ -119,7 +117,7 @@ class Records:
 
     def _read_task(self, task_id: str) -> None:
         if task_id not in self._files:
-            if task_id == _NOT_A_TASK or not TASK_ID.fullmatch(task_id):
+            if not is_task_log(task_id):
                 return
             paths = [self.home.task_file(task_id, suffix) for suffix in _SUFFIXES]
             self._files[task_id] = paths, StatusReader(paths[1], self.rules)

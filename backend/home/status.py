@@ -9,7 +9,7 @@ from typing import NamedTuple
 from backend.core.errors import Unreadable
 from backend.core.files import append_line, open_regular, why
 from backend.home.capabilities import Rules
-from backend.home.paths import Home
+from backend.home.paths import TASK_ID, Home
 from backend.home.status_line import FINISHING, OPENING, Event, format_event, parse_event
 from backend.home.tail import Block, Position, blocks, line_at, lines_backward, position_at
 
@@ -75,6 +75,11 @@ class StatusReader:
                 return log._replace(modified=os.fstat(file.fileno()).st_mtime)
         except OSError as error:
             raise Unreadable(self._path, why(error)) from error
+
+
+def is_task_log(name: str) -> bool:
+    """Whether ``<name>.status`` is a task's. One in a remote secondmate's home is its parent's."""
+    return name != "parent-replies" and bool(TASK_ID.fullmatch(name))
 
 
 def read_status(home: Home, task_id: str, rules: Rules) -> StatusLog:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from backend.core.errors import CockpitError, TmuxError, TmuxTimeout
-from backend.core.files import read_text
+from backend.core.files import explained, read_text
 from backend.home.backlog import parse_backlog
 from backend.home.busy import write_busy
 from backend.home.capabilities import script
@@ -39,7 +39,7 @@ def press_key(home: Home, tmux: Tmux, order: Order, journal: Journal, key: str =
         if key == "Escape" and target.is_task:
             record_interrupt(home, target.name, target.meta)
     except (CockpitError, OSError) as error:
-        return order._replace(receipt=Receipt(DELIVERED, str(error)))
+        return order._replace(receipt=Receipt(DELIVERED, explained(error)))
     return order._replace(receipt=Receipt(DELIVERED))
 
 

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from backend.core.errors import CockpitError
+from backend.core.files import explained
 from backend.home.paths import Home
 from backend.send import journal, orders, report
 from backend.send.messages import Journal, find_steer, keep_books, send_message
@@ -33,7 +34,7 @@ def carry(home: Home, tmux: Tmux, order: Order, fd: int) -> Order:
                 journal.remove_order(home, order.replaces)
             order = _perform(home, tmux, order, store)
         except (CockpitError, OSError) as error:
-            order = _as_found(home, tmux, latest, str(error))
+            order = _as_found(home, tmux, latest, explained(error))
         return _close(home, order)
     finally:
         os.close(fd)
@@ -108,7 +109,7 @@ def _close(home: Home, order: Order) -> Order:
             keep_books(home, order)
         except (CockpitError, OSError) as error:
             advice = "; do not send it again" * (order.receipt.state != NOT_SENT)
-            reason = f"its records could not be updated ({error}){advice}"
+            reason = f"its records could not be updated ({explained(error)}){advice}"
             order = order._replace(receipt=order.receipt._replace(reason=reason))
             journal.save_order(home, order)
         report.add_order(home, order)

@@ -1,6 +1,7 @@
 """Leaving a note in the captain's inbox: one note and one wake, however often it is tried."""
 
 from backend.core.errors import CockpitError
+from backend.core.files import explained
 from backend.home.capabilities import rules_of, script
 from backend.home.inbox import Note, announce_note, read_notes, save_note
 from backend.home.paths import Home
@@ -28,7 +29,7 @@ def leave_note(home: Home, tmux: Tmux, order: Order) -> Order:
     try:
         announce_note(home, rules_of(home), order.note_id)
     except (CockpitError, OSError) as error:
-        return order._replace(receipt=_unannounced(str(error)))
+        return order._replace(receipt=_unannounced(explained(error)))
     return order._replace(receipt=Receipt(DELIVERED))
 
 

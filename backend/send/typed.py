@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from backend.core.errors import CockpitError, PaneGone, TmuxError, TmuxTimeout
+from backend.core.files import explained
 from backend.core.harnesses import harness_named
 from backend.core.screen.composer import RULED_HARNESSES, Composer, read_composer
 from backend.core.screen.composer_shapes import is_rule
@@ -127,7 +128,7 @@ def type_message(
                 raise
             return _submit(agent, before, text, command or is_command(text, agent.harness))
     except (CockpitError, OSError) as error:
-        return Receipt(UNCONFIRMED if typed else NOT_SENT, str(error))
+        return Receipt(UNCONFIRMED if typed else NOT_SENT, explained(error))
 
 
 def _running_harness(tmux: Tmux, pane_ref: PaneRef) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from backend.core.errors import CockpitError, UsageError
+from backend.core.files import explained
 from backend.core.text import plain
 
 _CRASHED = 70
@@ -74,7 +75,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (CockpitError, OSError) as error:
-        print(f"cockpit: {plain(str(error))}", file=sys.stderr)
+        print(f"cockpit: {plain(explained(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130

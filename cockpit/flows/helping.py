@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cockpit.actions import ACTIONS, GROUPS, Action
 from cockpit.deck import Deck
+from cockpit.dispatch import take
 from cockpit.paint.lines import BOLD, Line, paragraphs, span
 from cockpit.screens.pager import Pager
 from cockpit.screens.picker import Choice, Picker
@@ -51,12 +52,12 @@ async def palette(deck: Deck) -> None:
         keys = (span(f"{deck.options.keymap.shown(action.id)} ", "accent"),)
         return Choice(action, action.label, left, keys, action.help)
 
-    async def take(action: Action | None) -> None:
+    async def picked(action: Action | None) -> None:
         if action and deck.situation.agent == situation.agent:
-            await deck.take(action)
+            await take(deck, action)
 
     # What can be done now comes first; moving about is little use from here.
     moves = (*GROUPS["Move"], *GROUPS["Pane"])
     actions = sorted(ACTIONS.values(), key=lambda a: (bool(a.unavailable(situation)), a in moves))
     choices = [choice(a) for a in actions if a.id not in ("palette", "stop_typing")]
-    await deck.app.push_screen(Picker("Actions", choices), take)
+    await deck.app.push_screen(Picker("Actions", choices), picked)

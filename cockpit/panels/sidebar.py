@@ -44,7 +44,7 @@ class Sidebar(Canvas):
         look = Look(width - 4, self._clock(), tick=self.tick, calm=self.calm, lead=self._lead)
         lines: list[Line] = []
         self._under = []
-        for panel, rows in _heights(counts, steps, height).items():
+        for panel, rows in _heights(counts, steps, self._selection.panel, height).items():
             lines += self._draw_panel(panel, look._replace(roomy=steps[panel] == 2), width, rows)
         return lines
 
@@ -105,22 +105,21 @@ class Sidebar(Canvas):
 
 
 def _heights(
-    counts: Mapping[Panel, int], steps: Mapping[Panel, int], room: int
+    counts: Mapping[Panel, int], steps: Mapping[Panel, int], active: Panel, room: int
 ) -> dict[Panel, int]:
     """Give each panel a row at a time, in turn, and the fleet whatever is left over."""
-    rows = dict.fromkeys(counts, 0)
-    turns = [fleet.PANEL, *counts]
-    while True:
-        before = room
-        for panel in turns:
+    rows, order = dict.fromkeys(counts, 0), list(counts)
+    # The panels below the fleet hold what can wait.
+    limits = dict(counts) | {p: min(counts[p], 4) for p in order[order.index(fleet.PANEL) + 1 :]}
+    turns = [fleet.PANEL, active, *[needs.PANEL] * 3, *counts]
+    while turns:
+        for panel in filter(counts.__contains__, turns):
             cost = steps[panel] + (0 if rows[panel] else 2)
-            # The panels below the fleet hold what can wait.
-            limit = counts[panel] if panel in turns[: turns.index(fleet.PANEL, 1) + 1] else 4
-            if rows[panel] < min(counts[panel], limit) and cost <= room:
+            if rows[panel] < limits[panel] and cost <= room:
                 rows[panel] += 1
                 room -= cost
-        if room == before:
-            break
+        wanting = [p for p in counts if rows[p] and rows[p] < limits[p] and steps[p] <= room]
+        turns = [fleet.PANEL, *wanting] if wanting else []
     heights = {panel: count and 2 + count * steps[panel] for panel, count in rows.items()}
     heights[fleet.PANEL] += room
     return {panel: height for panel, height in heights.items() if height}

@@ -102,7 +102,7 @@ def test_on_a_full_disk_nothing_is_sent_and_the_text_stays(fleet, asker, open_ap
 
     for words in (("send", "good", "hello"), ("inbox", "note", "hello"), ("calm", "on")):
         done = cockpit(*words, preexec_fn=full)
-        assert done.returncode == 1 and "too large" in done.stderr.lower()
+        assert done.returncode == 1 and "too large" in done.stderr and "Errno" not in done.stderr
     captain = open_app("--task", "good", argv=[*FULL_DISK, *APP], shows=QUESTION)
     captain.press("mkeep these words", ENTER)
     captain.sees("too large")

@@ -6,6 +6,7 @@ from backend.core.errors import SettingsError
 from backend.core.harnesses import harness_table
 from backend.core.screen.ghost import without_ghosts
 from backend.core.settings import config_path
+from backend.fleet.patch import parse_patch
 
 
 @pytest.mark.parametrize(
@@ -26,3 +27,8 @@ def test_a_setting_that_overwhelms_its_parser_is_named(text, cause):
 
 def test_a_colour_that_mixes_both_separators():
     assert without_ghosts("a\x1b[38;2;1:;2;32mb") == "a "
+
+
+def test_a_mode_that_is_not_text():
+    (file,) = parse_patch(b"diff --git a a\nold mode 1006\xcf\x1b\nnew mode 100755\n")
+    assert file.note == "mode 6\ufffd␛ to 755"

@@ -104,7 +104,7 @@ def panes(data):
 
 def patch(data):
     for file in parse_patch(b"diff --git " + data):
-        shown = "".join([file.path, file.old_path, *file.lines])
+        shown = "".join([file.path, file.old_path, file.note, *file.lines])
         assert plain(shown) == shown and "\n" not in shown
 
 
