@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from backend.fleet.condition import ending_of
 from backend.fleet.snapshot import Request
 from cockpit import availability as needs
 from cockpit.panels.sent import Sent
@@ -36,6 +37,10 @@ class Action(NamedTuple):
 
 def _is_ready(situation: Situation) -> object:
     return situation.need("pr_ready")
+
+
+def _has_landed(situation: Situation) -> object:
+    return situation.task and ending_of(situation.task) == "landed"
 
 
 def _is_troubled(situation: Situation) -> bool:
@@ -162,7 +167,8 @@ GROUPS = {
     ),
     "Run an own home": (
         Action("start_task", "t", "start a task", "Start a ship on a project", "crewing.start_ship",
-               needs.own_home, writes=True),
+               needs.own_home, writes=True, footer=28,
+               apt=lambda situation: situation.snapshot and not situation.snapshot.tasks),
         Action("start_scout", "", "start a scout", "Start a scout, which writes a report",
                "crewing.start_scout", needs.own_home, writes=True),
         Action("queue_task", "", "queue a task", "Add work to the backlog, for later",
@@ -176,7 +182,7 @@ GROUPS = {
         Action("land", "", "land", "Merge a task's work yourself", "crewing.land", needs.own_task,
                writes=True),
         Action("cleanup", "X", "clean up", "Remove a task's window, worktree and branch",
-               "crewing.cleanup", needs.own_task, writes=True),
+               "crewing.cleanup", needs.own_task, writes=True, footer=8, apt=_has_landed),
         Action("add_project", "", "add a project", "Clone and register a project",
                "crewing.add_project", needs.own_home, writes=True),
     ),

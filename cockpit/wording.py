@@ -30,6 +30,7 @@ CONDITIONS = {
     "failed": Mark("✗", "failed", "danger"),
     "ready": Mark("✓", "PR ready", "success"),
     "done": Mark("✓", "done", "success"),
+    "landed": Mark("✓", "landed", "muted"),
     "working": Mark("●", "working", "working"),
     "paused": Mark("‖", "paused", "muted"),
     "dialog": Mark("?", "at dialog", "attention"),

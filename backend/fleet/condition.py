@@ -10,8 +10,8 @@ _WORD_OF_VERB = {"needs-decision": "decision", "blocked": "blocked"}
 
 class Condition(NamedTuple):
     word: str
-    """decision, blocked, failed, ready, done, working, paused, gate, idle, exited, gone, unknown;
-    and, read from the pane, dialog, asks, stuck."""
+    """decision, blocked, failed, ready, done, landed, working, paused, gate, idle, exited, gone,
+    unknown; and, read from the pane, dialog, asks, stuck."""
     source: str
 
 
@@ -23,7 +23,8 @@ def condition_of(task: Task) -> Condition:
         asks = any(event.verb == "needs-decision" for event in task.decisions)
         return Condition("decision" if asks else "blocked", "status log")
     if ending := ending_of(task):
-        return Condition(ending, "no-mistakes" if current.source == "run-step" else "status log")
+        source = "no-mistakes" if current.source == "run-step" else "status log"
+        return Condition(ending, "landing record" if ending == "landed" else source)
     if endpoint.gone:
         return Condition("gone" if endpoint.agent == "missing" else "exited", "tmux")
     if current.source == "run-step":
@@ -57,15 +58,18 @@ def pane_need_of(task: Task) -> str:
 
 
 def ending_of(task: Task) -> str:
-    """Return ``failed``, ``ready`` or ``done`` if the task has come to an end; else empty."""
+    """Return ``failed``, ``ready``, ``done`` or ``landed`` for a task at its end; else empty."""
     current, last = task.current, task.log.declared
+    reported = last.at or task.log.modified or 0
     if current.source == "run-step":
         state = current.state
-    elif current.state == "working" and (task.busy.at or 0) > (last.at or task.log.modified or 0):
+    elif current.state == "working" and (task.busy.at or 0) > reported:
         state = "working"  # It was given more to do after it reported.
     else:
         says_ready = last.verb.startswith("PR ready") or last.note.startswith("PR ready")
         state = "done" if says_ready and last.captain_relevant else last.verb
+    if state == "done" and task.landed and task.landed >= reported:
+        return "landed"
     if state == "done":
         return "ready" if task.pr_url and task.meta.kind != "secondmate" else "done"
     return state if state == "failed" else ""

@@ -13,6 +13,9 @@ from backend.home.status_line import REPLY_KEY_PREFIX, VERBS, parse_event
 from backend.home.tail import Tail, lines_forward
 from backend.home.wakes import Wake
 
+GREY_KINDS = ("outcome", "escalation", "latch", "wake", "gap")
+"""Kinds that are the machinery's words, and no agent's."""
+
 _KIND_OF_VERB = {
     **{verb: verb for verb in VERBS},
     "needs-decision": "decision",

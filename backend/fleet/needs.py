@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from backend.core.text import one_line
-from backend.fleet.condition import ending_of, pane_need_of
+from backend.fleet.condition import ending_of, first_mate_condition, pane_need_of
 from backend.fleet.snapshot import FIRST_MATE, FirstMate, Glance, Need, Request, Task
 from backend.home.backlog_row import Row
 from backend.home.fields import parse_epoch
@@ -77,6 +77,13 @@ def first_mate_needs(glance: Glance | None, listed: Sequence[Need]) -> list[Need
         if any(summary.endswith("?") and summary in asked for summary in summaries):
             return []
     return list(pane_needs(FIRST_MATE, glance))
+
+
+def dead_first_mate(first_mate: FirstMate, own_home: bool) -> Iterator[Need]:
+    """In a firstmate home a stale lock may only mean a harness that we do not know."""
+    word = first_mate_condition(first_mate).word
+    if word == "exited" or (word == "gone" and own_home):
+        yield Need("dead", FIRST_MATE, "its session has ended, so nobody leads the crew")
 
 
 def unheard_needs(

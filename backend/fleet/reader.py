@@ -60,6 +60,7 @@ class FleetReader:
         wakes = parsed(queue_path(home), parse_wakes) or ()
         found += [*holds, *needs.reply_needs(requests)]
         found += needs.first_mate_needs(survey.first_mate.glance, found)
+        found += needs.dead_first_mate(survey.first_mate, home.own)
         found += needs.unheard_needs(survey.first_mate, wakes, records.notes, now)
         return Snapshot(
             home=home,

@@ -35,6 +35,7 @@ class TaskRecords(NamedTuple):
     busy: Verdict
     worktree_exists: bool
     recorded: float | None
+    landed: float | None
 
 
 class Records:
@@ -85,7 +86,7 @@ class Records:
         state, replies = str(self.home.state), str(replies_dir(self.home))
         for folder, name in map(os.path.split, paths):
             task_id, _, suffix = name.rpartition(".")
-            if folder == state and suffix in _SUFFIXES:
+            if folder == state and suffix in (*_SUFFIXES, "landed"):
                 self._read_task(task_id)
             elif folder == replies:
                 self._read_reply(name)
@@ -139,6 +140,7 @@ class Records:
             busy_verdict(meta.harness if meta else "", record, generation),
             meta is not None and os.path.isdir(meta.worktree),
             recorded,
+            modified(meta_path.with_suffix(".landed")) if self.home.own else None,
         )
         if self.tasks.get(task_id) != records:  # Readers compare by identity.
             self.tasks[task_id] = records

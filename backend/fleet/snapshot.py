@@ -72,6 +72,8 @@ class Task(NamedTuple):
     glance: Glance | None
     changed: float | None
     """When its records last said anything."""
+    landed: float | None = None
+    """When an own home merged its work."""
 
     @property
     def pr_url(self) -> str:

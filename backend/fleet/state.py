@@ -43,7 +43,8 @@ def build_task(
         current = CurrentState("unknown", "pane", "interrupted, and idle since")
     times = filter(None, (log.last.at or log.modified, busy.at))
     changed = max(times, default=records.recorded)
-    return Task(task_id, meta, log, decisions, endpoint, busy, current, glance, changed)
+    landed = records.landed
+    return Task(task_id, meta, log, decisions, endpoint, busy, current, glance, changed, landed)
 
 
 def _current_state(

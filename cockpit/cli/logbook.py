@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from backend.core.text import counted, one_line
-from backend.fleet.entries import entry_text, entry_time
+from backend.fleet.entries import GREY_KINDS, entry_text, entry_time
 from backend.fleet.follow import Follower
 from backend.fleet.history import logged_tasks, stream_log
 from backend.fleet.snapshot import FIRST_MATE, Entry
@@ -21,7 +21,6 @@ from cockpit.cli.ink import Ink
 from cockpit.wording import CONDITIONS
 
 _FIRST_READ_BYTES = 256 << 10
-_GREY_KINDS = ("outcome", "escalation", "latch", "wake", "gap")
 
 
 class Logbook:
@@ -73,7 +72,7 @@ class Logbook:
     def _print(self, entries: Iterable[Entry]) -> None:
         for entry in _folded(entries) if self._calm else entries:
             self._printed.append(entry.id)
-            grey = entry.operational or entry.kind in _GREY_KINDS
+            grey = entry.operational or entry.kind in GREY_KINDS
             head, colon, rest = (entry_text(entry) if entry.kind else entry.text).partition(": ")
             mark = CONDITIONS.get(entry.kind)
             self._ink.row(

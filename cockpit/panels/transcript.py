@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from backend.core.text import counted, one_line
-from backend.fleet.entries import entry_text
+from backend.fleet.entries import GREY_KINDS, entry_text
 from backend.fleet.snapshot import Entry
 from backend.fleet.timeline import Run, fold_runs
 from cockpit.paint.lines import BOLD, Line, quoted, span
@@ -25,7 +25,6 @@ _VERBS = {
     "held": ("is held", "attention"),
     "reply": ("replies", "success"),
 }
-_GREY = ("outcome", "escalation", "latch", "wake", "gap")
 
 
 class Transcript:
@@ -85,7 +84,7 @@ def _time(at: float | None, now: float) -> str:
 
 
 def _words(entry: Entry) -> Line:
-    if entry.kind in _GREY:
+    if entry.kind in GREY_KINDS:
         return (quoted(entry_text(entry), "muted"),)
     said = quoted(entry.text, "muted" if entry.operational else "text")
     if entry.kind == "note":

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from backend.core.files import append_line
 from tests.crew.own import commit, make_repository, run
 from tests.support.captain import APP, ENTER, ESCAPE, PALETTE
 
@@ -15,7 +16,7 @@ def home(own):
 
 def test_a_task_goes_from_a_new_project_to_landed_and_cleaned_up(own, open_app, tmp_path):
     source = make_repository(tmp_path / "source")
-    captain = open_app()
+    captain = open_app(shows="t start a task")
     captain.press("t", ENTER, f"shop {source}", ENTER)
     captain.sees("the captain registered shop")
     captain.press("t")
@@ -23,8 +24,10 @@ def test_a_task_goes_from_a_new_project_to_landed_and_cleaned_up(own, open_app, 
     captain.press("Add a greeting, please", ENTER)
     captain.sees("Fleet 1", "started add-a-greeting-please")
     commit(own.worktree("add-a-greeting-please"), "hello.txt")
+    append_line(own.home.task_file("add-a-greeting-please", "status"), "done: ready in branch")
+    captain.sees("1 needs you")
     captain.press("j", PALETTE, "land", ENTER, "y")
-    captain.sees("landed add-a-greeting-please")
+    captain.sees("X clean up", without=["M merge", "needs you"])
     assert (own.clone / "hello.txt").exists()
     captain.press("X")
     captain.sees("No work is lost")

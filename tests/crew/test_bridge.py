@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from backend.core.processes import process
+from backend.fleet.reader import read_fleet
 from backend.home.capabilities import LATEST
 from backend.home.meta import read_meta
 from backend.home.paths import home_at
@@ -42,6 +43,18 @@ def test_up_is_safe_to_repeat_and_down_stops_only_what_it_started(own):
     assert not any(map(process, pids)) and not session_pid(own.home)
     assert not own.panes("fm-t1")[0].dead
     assert bystander in own.server.run("list-panes", "-aF", "#{pane_id}")
+
+
+def test_a_first_mate_that_died_needs_the_captain_and_one_that_was_stopped_does_not(own):
+    def needs():
+        return [(need.kind, need.task) for need in read_fleet(own.home, own.tmux).needs]
+
+    run("up", "--harness", "scripted")
+    assert not needs()
+    os.kill(session_pid(own.home), signal.SIGKILL)
+    until(lambda: needs() == [("dead", "first mate")])
+    run("down")
+    assert not needs()
 
 
 def test_a_restarted_first_mate_is_told_of_the_crew(own):

@@ -60,3 +60,9 @@ def test_s27_watching_does_not_make_the_server_grow(fleet, tmux):
 
     warm = memory_after(1500)
     assert memory_after(3000) - warm < 1_000_000  # With if-shell, it is 4.5 MB.
+
+
+def test_a_server_with_no_session_has_no_panes(fleet, tmux):
+    fleet.agent("only")
+    fleet.server.run("set-option", "-s", "exit-empty", "off", ";", "kill-session")
+    assert list_panes(tmux) == []

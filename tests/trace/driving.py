@@ -58,12 +58,12 @@ class Run:
 
 
 @contextmanager
-def driving(*words, env=None):
+def driving(*words, env=None, python=OWN_COMMAND[0]):
     # Not under tmp_path, which is too long a place for a socket.
     with tempfile.TemporaryDirectory() as scratch:
         environment = {**os.environ, "TMPDIR": scratch, **(env or {})}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        argv = [*OWN_COMMAND, "trace", "run", *map(str, words)]
+        argv = [python, *OWN_COMMAND[1:], "trace", "run", *map(str, words)]
         with subprocess.Popen(argv, env=environment, **pipes) as process:
             try:
                 yield Run(process, Path(scratch).resolve())

@@ -1,5 +1,7 @@
 """Each shipped trace passes, and fails at the right step when what it proves is broken."""
 
+import sysconfig
+import venv
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -23,7 +25,7 @@ FAULTS = {
     "steer": Fault("send.doorbell", "doorbell_text", "lambda *_: 'hello'", 4, "inbox.handled"),
     "watcher-wake": Fault("watch.signals", "queue_wake", NOTHING, 5, "wake.delivered:signal>=1"),
     "pr-land": Fault(
-        "crew.land", "_merge_pull_request", "lambda *_: ('', 'url')", 4, "remote.merged>=1"
+        "crew.land", "merge_pull_request", "lambda *_: ('', 'url')", 4, "remote.merged>=1"
     ),
     "cleanup-refusal": Fault("crew.cleanup", "losses_of", "lambda *_: []", 5, "teardown.refused"),
     "restart-primary": Fault(
@@ -37,10 +39,11 @@ FAULTS = {
 }
 
 # Every Python in the run loads this, and breaks the module if it comes to import it.
-SITECUSTOMIZE = """
-import sys
+BREAKAGE = """
+import site
 from importlib.machinery import SourceFileLoader
 
+site.addsitedir({1!r})
 run = SourceFileLoader.exec_module
 
 def exec_module(self, module):
@@ -53,16 +56,25 @@ SourceFileLoader.exec_module = exec_module
 """
 
 
+def broken_python(folder, fault):
+    """An environment of its own, because the agents' cockpit ignores PYTHONPATH."""
+    venv.create(folder, symlinks=True)
+    hook = BREAKAGE.format(fault, sysconfig.get_path("purelib"))
+    packages = next(folder.glob("lib/*/site-packages"))
+    (packages / "breakage.py").write_text(hook)
+    (packages / "breakage.pth").write_text("import breakage\n")
+    return folder / "bin" / "python"
+
+
 @contextmanager
 def proving(name, folder):
     """Run a trace, sound and broken, for the length of the block, and then judge both."""
     fault, trace = FAULTS[name], shipped(name)
-    folder.mkdir()
-    (folder / "sitecustomize.py").write_text(SITECUSTOMIZE.format(fault))
+    python = broken_python(folder, fault)
     trace["steps"][fault.step - 1]["budgetSec"] = 2
     with (
         driving(name) as sound,
-        driving(saved(folder, trace), env={"PYTHONPATH": str(folder)}) as broken,
+        driving(saved(folder, trace), python=python) as broken,
     ):
         yield
         passed, failed = sound.finish(0), broken.finish(1)
