@@ -132,7 +132,7 @@ class Follower:
                         *folders,
                         watch_filter=None,
                         recursive=False,
-                        step=6,  # A change waits one or two steps, and each wakes the process.
+                        step=10,  # A change waits one or two steps, and each wakes the process.
                         debounce=20,
                         stop_event=self._stopped,
                         rust_timeout=int(SWEEP_SECONDS * 1000),

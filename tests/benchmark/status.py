@@ -172,7 +172,8 @@ def calm(_):
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (status, follow, idle, search, diff, calm)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--firstmate", type=Path, help="a checkout to compare with")
+    checkout = os.environ.get("FIRSTMATE_DIR")
+    parser.add_argument("--firstmate", type=Path, default=checkout, help="to compare with")
     parser.add_argument("parts", nargs="*")
     given = parser.parse_args()
     for name in given.parts or parts:
