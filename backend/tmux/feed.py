@@ -14,7 +14,7 @@ from backend.tmux.panes import PaneRef
 from backend.tmux.runner import Standby, Tmux
 from backend.tmux.tap import Tap
 
-FRAME_SECONDS = 0.028
+FRAME_SECONDS = 1 / 30
 _STREAMING_FRAMES = 4
 _TYPING_SECONDS = 0.3
 _ECHO_WINDOW_SECONDS = 0.05

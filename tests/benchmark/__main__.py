@@ -6,6 +6,7 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 
 import backend
 import cockpit
@@ -34,8 +35,10 @@ def main():
     args = parser.parse_args()
     if unknown := set(args.parts) - set(names):
         parser.error(f"no such part: {', '.join(unknown)}")
-    for package in (backend, cockpit, themes):  # An editable install may have no bytecode yet.
-        compileall.compile_dir(package.__path__[0], quiet=2)
+    # An editable install, or one made by uv, may have no bytecode yet.
+    ours = [package.__path__[0] for package in (backend, cockpit, themes)]
+    for folder in (*ours, sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
     tmux = subprocess.check_output(["tmux", "-V"], text=True).strip()
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{machine}, Python {platform.python_version()}, {tmux}")
