@@ -66,7 +66,7 @@ def stalls(_):
             table.add("server stopped: key to screen", "cockpit", probe.Latency.of(times))
             table.add("server stopped: slowest key, ms", "cockpit", max(times))
             term.send("fj")
-            term.pump(8)
+            term.pump(30)  # Until the loud panes have filled their histories.
             before = psutil.Process(server).memory_info().rss
             with _Stopped(term.process.pid) as until:
                 time.sleep(until - time.monotonic())
