@@ -105,8 +105,8 @@ def key_for_pane(token: str) -> bytes | NamedKey | None:
     elif name == "backspace" and modifiers & CTRL:
         character = "\b"
     elif modifiers & CTRL:
-        controls = "@" <= name.upper() <= "_" and name.isascii()
-        character = chr(ord(name) & 31) if controls else _CTRL_ALIASES.get(name, character)
+        controls = "@" <= character.upper() <= "_" and character.isascii()
+        character = chr(ord(character) & 31) if controls else _CTRL_ALIASES.get(name, character)
     return ("\x1b" * bool(modifiers & ALT) + character).encode()
 
 

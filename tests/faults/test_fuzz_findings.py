@@ -7,6 +7,7 @@ from backend.core.harnesses import harness_table
 from backend.core.screen.ghost import without_ghosts
 from backend.core.settings import config_path
 from backend.fleet.patch import parse_patch
+from backend.tmux.keystrokes import key_for_pane
 
 
 @pytest.mark.parametrize(
@@ -32,3 +33,14 @@ def test_a_colour_that_mixes_both_separators():
 def test_a_mode_that_is_not_text():
     (file,) = parse_patch(b"diff --git a a\nold mode 1006\xcf\x1b\nnew mode 100755\n")
     assert file.note == "mode 6\ufffd␛ to 755"
+
+
+@pytest.mark.parametrize(("code", "sent"), [(9, b"\t"), (13, b"\r"), (27, b"\x1b"), (32, b"\0")])
+def test_ctrl_with_a_key_that_has_a_name(code, sent):
+    assert key_for_pane(f"\x1b[{code};5u") == sent
+
+
+def test_every_key_with_every_modifier_is_sent_or_left_out():
+    for code in (*range(1, 400), *range(57344, 57460)):
+        for modifiers in range(1, 17):
+            assert key_for_pane(f"\x1b[{code};{modifiers}u") != b""
