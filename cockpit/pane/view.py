@@ -90,14 +90,17 @@ class PaneView(Canvas):
 
     def rows_to_draw(self, changed: list[int], lines: list[Line]) -> list[int]:
         strip, width, cursor = self.painter.strip, self.size.width, self.viewport.cursor
+        was_behind = self._rations.owed
         rows = self._rations.choose(
             changed,
             lines,
             LINK.allowance(),
             lambda y: len(strip(lines[y], width).data),
             1 + self._heading_rows + cursor[1] if cursor else 0,
+            jammed=LINK.jammed(),
         )
-        if self._rations.owed and not self._catching_up:
+        # Once more after the last row, to take the cue away.
+        if (self._rations.owed or was_behind) and not self._catching_up:
             self._catching_up = True
             self.set_timer(_CATCH_UP_SECONDS, self._catch_up)
         return rows
@@ -114,6 +117,7 @@ class PaneView(Canvas):
         back = "any key" if self._route.mode == "direct" else self._key_of("follow")
         cues = {
             "stale" if self._stale else "": "danger",
+            "slow link, catching up" if self._rations.owed else "": "attention",
             f"history, {back} for live" if view.held and not view.selection else "": "attention",
             "in copy mode" if view.live and view.live.in_mode else "": "attention",
             f"panned, {self._key_of('wrap')} wraps" if view.pan is not None else "": "accent",

@@ -50,11 +50,11 @@ class Link:
         return QUERY
 
     def after_write(self) -> None:
-        self._check()
+        self.jammed()
         self._writing_since = None
 
     def answered(self) -> None:
-        self._check()
+        self.jammed()
         if (asked := self._asked_at) is not None:
             self._quickest_answer = min(self._quickest_answer, self._clock() - asked)
         self._asked_at = None
@@ -65,7 +65,7 @@ class Link:
     def allowance(self) -> float | None:
         """Return how many bytes of what can wait may be written now; None for any number."""
         now = self._clock()
-        if self._check():
+        if self.jammed():
             return 0
         if self._rate and now - self._changed_at > self._hold:
             self._rate, self._changed_at = self._rate * 2, now
@@ -74,7 +74,7 @@ class Link:
             return None
         return max(0.0, _BURST_SECONDS - max(0.0, self._paid_until - now)) * self._rate
 
-    def _check(self) -> bool:
+    def jammed(self) -> bool:
         """Slow down if the link is jammed, and return whether it is."""
         now, writing, asked = self._clock(), self._writing_since, self._asked_at
         blocked = writing is not None and now - writing > _LATE_SECONDS

@@ -54,3 +54,25 @@ def test_new_rows_go_at_once_and_rows_that_only_scrolled_take_turns():
     assert rations.owed
     assert rations.choose(changed[3:-1], screen("b", 1), 200, lambda _: 100, 0) == [4, 5]
     assert rations.choose([0, *changed], screen("c", 9), 0, len, 0) == [0, *changed]
+
+
+def test_rows_that_have_stopped_changing_are_all_drawn_unless_the_link_is_jammed():
+    def screen(spinner):
+        return [(span(text),) for text in ("top", spinner, *map(str, range(20)))]
+
+    line, changed = Line(), list(range(1, 22))
+    rations = Rations(lambda: line.now)
+    assert rations.choose(changed, screen("|"), 0, lambda _: 100, 0) == []
+    line.now += 0.3
+    assert rations.choose(changed, screen("/"), 0, lambda _: 100, 0, jammed=True) == [1]
+    assert rations.choose(changed, screen("-"), 0, lambda _: 100, 0) == changed
+    assert not rations.owed
+
+
+def test_rows_that_keep_moving_stay_rationed():
+    line, changed = Line(), list(range(1, 21))
+    rations = Rations(lambda: line.now)
+    for first in range(20):
+        line.now += 0.1
+        lines = [(span(text),) for text in ("top", *map(str, range(first, first + 20)))]
+        assert len(rations.choose(changed, lines, 0, lambda _: 100, 0)) <= 1
