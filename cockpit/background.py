@@ -4,14 +4,11 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
 
 from textual.message import Message
 from textual.message_pump import MessagePump
 
 from backend.core.errors import CockpitError
-
-Result = TypeVar("Result")
 
 
 class Failed(Message):
@@ -22,7 +19,7 @@ class Failed(Message):
         self.error = error
 
 
-def in_background(
+def in_background[Result](
     owner: MessagePump, work: Callable[[], Result], then: Callable[[Result], object] | None = None
 ) -> None:
     """Run ``work`` in a thread, then ``then`` on the owner's queue.
@@ -42,7 +39,7 @@ def in_background(
     threading.Thread(target=run, name="background", daemon=True).start()
 
 
-async def off_loop(work: Callable[[], Result]) -> Result:
+async def off_loop[Result](work: Callable[[], Result]) -> Result:
     """Wait for short work. The screen stays live, and later keys wait their turn."""
     future: Future[Result] = Future()
 

@@ -26,8 +26,8 @@ class Correspondence:
     def __init__(
         self,
         home: Home,
-        options: "Options",
-        on_news: Callable[[tuple["Order", ...]], object],
+        options: Options,
+        on_news: Callable[[tuple[Order, ...]], object],
         on_error: Callable[[Exception], object],
     ) -> None:
         self._home, self._tmux, self._read_only = home, options.tmux, options.read_only
@@ -43,10 +43,10 @@ class Correspondence:
         if self._thread.ident is None:
             self._thread.start()
 
-    def give(self, job: Callable[["Outbox"], object]) -> None:
+    def give(self, job: Callable[[Outbox], object]) -> None:
         self._jobs.put(job)
 
-    def send(self, *orders: "Order") -> None:
+    def send(self, *orders: Order) -> None:
         self.give(lambda outbox: outbox.submit(*orders))
 
     def note_input(self, agent: str, first_of_visit: bool, escape: bool) -> None:

@@ -56,7 +56,7 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
         options: Options,
         source: FleetSource | None,
         agent: str = FIRST_MATE,
-        outer: "Deck | None" = None,
+        outer: Deck | None = None,
     ) -> None:
         """``outer`` is the deck on which a secondmate is selected, if this is its own fleet."""
         super().__init__()
@@ -196,7 +196,7 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
             self.lookout.watch(snapshot)
             self.update()
 
-    def _take_orders(self, orders: Sequence["Order"]) -> None:
+    def _take_orders(self, orders: Sequence[Order]) -> None:
         for trouble in sent.new_troubles(self.orders, orders):
             self.warn(trouble)
         self.orders = orders

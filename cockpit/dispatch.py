@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cockpit.deck import Deck
 
 
-async def take(deck: "Deck", action: Action) -> None:
+async def take(deck: Deck, action: Action) -> None:
     deck.footer.clear_flash()
     reason = action.unavailable(deck.situation)
     if not reason:
@@ -27,7 +27,7 @@ async def take(deck: "Deck", action: Action) -> None:
     deck.show()
 
 
-async def _run(deck: "Deck", flow: str) -> None:
+async def _run(deck: Deck, flow: str) -> None:
     module, _, function = flow.partition(".")
     try:
         result = getattr(importlib.import_module(f"cockpit.flows.{module}"), function)(deck)

@@ -142,7 +142,7 @@ def request_phase(request: Request) -> str:
     return _PHASES.get(record.phase, record.phase)
 
 
-def recap_parts(recap: "Recap") -> list[tuple[str, str, tuple[Entry, ...]]]:
+def recap_parts(recap: Recap) -> list[tuple[str, str, tuple[Entry, ...]]]:
     """Return the word, role and entries of each part of a summary that has any."""
     parts = (
         ("asked", "attention", recap.asked),

@@ -17,7 +17,7 @@ def open_regular(path: Path, *, follow_links: bool = True) -> BinaryIO | None:
     flags = os.O_RDONLY | os.O_NONBLOCK | (0 if follow_links else os.O_NOFOLLOW)
     try:
         fd = os.open(path, flags)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except OSError as error:
         refused_link = error.errno == errno.ELOOP and not follow_links

@@ -4,12 +4,10 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from backend.core.errors import SettingsError
 from backend.core.files import read_text, write_atomically
-
-Table = TypeVar("Table", bound=tuple[Any, ...])
 
 _EXAMPLES = {
     bool: "true or false, without quotes",
@@ -104,7 +102,9 @@ def key_name(written: str) -> str:
     return written.strip().lower().replace("-", "_")
 
 
-def typed_table(defaults: Table, given: object, path: Path, table: str = "") -> Table:
+def typed_table[Table: tuple[Any, ...]](
+    defaults: Table, given: object, path: Path, table: str = ""
+) -> Table:
     """Return a named tuple with ``given`` laid over it. Each value must match its default."""
     if not isinstance(given, Mapping):
         raise SettingsError(path, table, f"must be a table: start it with [{table}]")

@@ -48,7 +48,7 @@ def note_error(home: Home, extra: str, error: Exception) -> None:
 def noting_errors(home: Home, extra: str) -> Iterator[None]:
     try:
         yield
-    except (Off, UsageError):
+    except Off, UsageError:
         raise
     except (CockpitError, OSError) as error:
         note_error(home, extra, error)

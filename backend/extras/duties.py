@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 RELAY_SECONDS = 30
 
 
-def cleanup_blockers() -> tuple["Blocker", ...]:
+def cleanup_blockers() -> tuple[Blocker, ...]:
     return (unkept_promise,)
 
 
-def pollers() -> tuple["Poller", ...]:
+def pollers() -> tuple[Poller, ...]:
     """Each reads its settings every time, so that turning one on needs no restart."""
     from backend.watch.watcher import Poller
 

@@ -66,7 +66,7 @@ def request(
     text = received.decode(errors="replace")
     try:
         parsed = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         parsed = None
     members = parsed if isinstance(parsed, dict) else {}
     return Response(response.status_code, members, _without(token, text))

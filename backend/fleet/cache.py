@@ -4,13 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from backend.core.errors import Unreadable
 from backend.core.files import read_text
 from backend.fleet.snapshot import Problem
-
-Value = TypeVar("Value")
 
 
 class FileCache:
@@ -22,7 +20,7 @@ class FileCache:
     def problems(self) -> tuple[Problem, ...]:
         return tuple(Problem(*pair) for pair in sorted(self._problems.items()))
 
-    def parsed(self, path: Path, parse: Callable[[str], Value]) -> Value | None:
+    def parsed[Value](self, path: Path, parse: Callable[[str], Value]) -> Value | None:
         """Return a parsed file; None if it is absent or a problem. ``parse`` raises ValueError."""
 
         def load() -> Value | None:
@@ -31,13 +29,13 @@ class FileCache:
 
         return self.loaded(path, load)
 
-    def loaded(self, path: Path, load: Callable[[], Value]) -> Value | None:
+    def loaded[Value](self, path: Path, load: Callable[[], Value]) -> Value | None:
         """Return what ``load`` gave, calling it again only if the file has changed."""
         name = str(path)
         try:
             stat = os.stat(name)
             signature: object = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             self.forget([name])
             return None
         except OSError as error:

@@ -36,7 +36,7 @@ class Panes:
         self._by_target: dict[str, list[Pane]] = {}
         self._inspected: dict[tuple[PaneRef, str], tuple[Occupant, float]] = {}
 
-    def refresh(self) -> "Panes":
+    def refresh(self) -> Panes:
         try:
             listed, server = list_panes(self.tmux), Server()
         except NoTmuxServer as error:

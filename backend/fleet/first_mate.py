@@ -73,7 +73,7 @@ class FirstMateFinder:
         try:
             choice = json.loads(read_text(self._home.private / "first-mate.json") or "")
             ref, target = tuple(choice["pane"]), str(choice["target"])
-        except (CockpitError, ValueError, LookupError, TypeError):
+        except CockpitError, ValueError, LookupError, TypeError:
             return None
         if same := next((pane for pane in panes.all if pane.ref == ref), None):
             return same

@@ -42,7 +42,7 @@ class Follower:
         self._stopped = threading.Event()
         self._file_watch = self._thread(self._watch_files)
 
-    def __enter__(self) -> "Follower":
+    def __enter__(self) -> Follower:
         return self
 
     def __exit__(self, *_: object) -> None:

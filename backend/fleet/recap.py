@@ -55,7 +55,7 @@ def since_you_left(snapshot: Snapshot) -> Recap:
         seen = json.loads(read_text(_path(snapshot.home)) or "")
         left, done, tasks = float(seen["at"]), set(seen["done"]), set(map(str, seen["tasks"]))
         offsets = {id_: int(offset) for id_, offset in seen["logs"].items()}
-    except (CockpitError, ValueError, LookupError, TypeError, AttributeError):
+    except CockpitError, ValueError, LookupError, TypeError, AttributeError:
         return Recap()
     endings: dict[str, Entry] = {}
     questions: dict[str, Entry] = {}

@@ -29,7 +29,7 @@ def find_row(home: Home, task_id: str) -> Row | None:
 
 
 @contextmanager
-def editing(home: Home) -> Iterator["Backlog"]:
+def editing(home: Home) -> Iterator[Backlog]:
     with locked(home.state / ".backlog.lock"):
         backlog = Backlog(read_text(backlog_path(home)) or EMPTY)
         yield backlog

@@ -101,6 +101,6 @@ def _ask(worktree: str, *arguments: str) -> str:
             capture_output=True,
             timeout=10,
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return ""
     return done.stdout.decode(errors="replace")

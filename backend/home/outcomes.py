@@ -37,7 +37,7 @@ def parse_outcome(line: str) -> Outcome | None:
     try:
         row = json.loads(line)
         seq, task, summary, verdict = row["seq"], row["task"], row["summary"], row["verdict"]
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return None
     if type(seq) is not int or row.get("silent") is True:
         return None

@@ -117,6 +117,6 @@ def _close(home: Home, order: Order) -> Order:
         if order.agent:  # The outbox is the captain's.
             journal.remove_order(home, order.id)
         journal.prune(home)
-    except (CockpitError, OSError):
+    except CockpitError, OSError:
         pass  # A full disk must not turn a delivery into an error. The clerk tries again.
     return order

@@ -52,7 +52,7 @@ class Order(NamedTuple):
     steer: str = ""
     note_id: str = ""
 
-    def as_asked(self) -> "Order":
+    def as_asked(self) -> Order:
         """Return the order without what the outbox filled in."""
         filled = self._fields[self._fields.index("id") :]
         return self._replace(**{name: self._field_defaults[name] for name in filled})

@@ -29,7 +29,7 @@ class Outbox:
         try:
             for order in orders:
                 opened.append(journal.open_order(self.home, order))
-        except (CockpitError, OSError):
+        except CockpitError, OSError:
             for order, fd in opened:  # All or none, so that the caller may simply try again.
                 journal.remove_order(self.home, order.id)
                 os.close(fd)

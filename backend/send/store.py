@@ -20,7 +20,7 @@ def load(path: Path) -> dict[str, Any]:
     """Return a file's values; none if it is absent, damaged or from a later version."""
     try:
         values = json.loads(read_text(path) or "{}")
-    except (Unreadable, ValueError):
+    except Unreadable, ValueError:
         return {}
     return values if isinstance(values, dict) and values.pop("v", None) == VERSION else {}
 

@@ -49,7 +49,7 @@ class Tmux(NamedTuple):
     def load_buffer(self, name: str, data: bytes) -> None:
         _finish(self.start("load-buffer", "-b", name, "-"), data, TIMEOUT_SECONDS, self.socket)
 
-    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
         try:
             return _Process(
                 self.argv(*arguments),
@@ -154,7 +154,7 @@ def enclosing_socket() -> str:
 
 
 def _finish(
-    process: "subprocess.Popen[bytes]",
+    process: subprocess.Popen[bytes],
     data: bytes,
     timeout: float | None,
     socket: str,
@@ -173,7 +173,7 @@ def _finish(
     return output.decode(errors="replace")
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: subprocess.Popen[bytes]) -> None:
     # Killed before its input closes, or the server would run the script. The server holds
     # copies of the pipes, so they are closed unread.
     process.kill()

@@ -62,7 +62,7 @@ class Lookout:
         self.turns: deque[Turn] = deque(maxlen=_MAX_TURNS)
         self.spawns: dict[str, Spawn] = {}
 
-    def __enter__(self) -> "Lookout":
+    def __enter__(self) -> Lookout:
         self._thread.start()
         return self
 

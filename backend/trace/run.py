@@ -50,7 +50,7 @@ def run_trace(
                 _gather(helm, stage, evidence, started)
         if breaches := result["fidelityAtClose"]["breaches"]:
             raise CockpitError(f"fidelity at close: {'; '.join(breaches)}")
-    except (KeyboardInterrupt, Interrupted):
+    except KeyboardInterrupt, Interrupted:
         code, result["error"] = INTERRUPTED, "interrupted"
     except (CockpitError, OSError) as error:
         code, result["error"] = FAILED, one_line(str(error))
@@ -74,7 +74,7 @@ def _sail(helm: Helm, stage: Stage, evidence: Evidence, viewer: Viewer | None) -
         try:
             with helm.lookout:
                 helm.sail()
-        except (CockpitError, OSError):
+        except CockpitError, OSError:
             evidence.capture(stage.world.tmux, "failure")
             raise
 

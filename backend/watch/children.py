@@ -42,7 +42,7 @@ def run_limited(argv: Sequence[str], folder: Path, seconds: float | None) -> Out
 @contextmanager
 def started(
     argv: Sequence[str], folder: Path, output: IO[bytes] | int
-) -> Iterator["subprocess.Popen[bytes]"]:
+) -> Iterator[subprocess.Popen[bytes]]:
     with subprocess.Popen(
         argv,
         cwd=folder,

@@ -76,7 +76,7 @@ async def voice(deck: Deck) -> None:
 
 
 @cache
-def _voice_of(home: Home) -> "Voice":
+def _voice_of(home: Home) -> Voice:
     """One for the life of the app, so that the models stay warm."""
     from backend.extras.voice.talk import voice_for
 

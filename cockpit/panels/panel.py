@@ -17,8 +17,8 @@ class Board(NamedTuple):
 
     snapshot: Snapshot
     now: float
-    sent: Sequence["Sent"] = ()
-    voyage: Sequence["Step"] = ()
+    sent: Sequence[Sent] = ()
+    voyage: Sequence[Step] = ()
     snoozed: frozenset[str] = frozenset()
 
 

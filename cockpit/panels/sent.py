@@ -26,20 +26,20 @@ class Sent(NamedTuple):
     """A key of ``RECEIPTS``."""
     detail: str = ""
     """The reason that it did not go, or the reply."""
-    order: "Order | None" = None
+    order: Order | None = None
 
     @property
     def troubled(self) -> bool:
         return self.state in _TROUBLES
 
 
-def all_sent(snapshot: Snapshot, given: Sequence["Order"]) -> list[Sent]:
+def all_sent(snapshot: Snapshot, given: Sequence[Order]) -> list[Sent]:
     """Return the captain's orders and notes, newest first."""
     found = _sent(snapshot, given) if given or snapshot.notes else ()
     return sorted(found, key=lambda sent: -sent.at)
 
 
-def _sent(snapshot: Snapshot, given: Sequence["Order"]) -> Iterator[Sent]:
+def _sent(snapshot: Snapshot, given: Sequence[Order]) -> Iterator[Sent]:
     from backend.send import orders, progress
     from backend.send.report import REQUEST_PREFIX
 
@@ -60,7 +60,7 @@ def _sent(snapshot: Snapshot, given: Sequence["Order"]) -> Iterator[Sent]:
             yield Sent(note.id, "note", note.body, note.at, state, detail)
 
 
-def new_troubles(before: Sequence["Order"], after: Sequence["Order"]) -> Iterator[str]:
+def new_troubles(before: Sequence[Order], after: Sequence[Order]) -> Iterator[str]:
     """Say which orders have just failed. They are listed too, but the list may be out of sight."""
     sending = {order.id for order in before if order.receipt.state == "sending"}
     for order in after:
@@ -68,7 +68,7 @@ def new_troubles(before: Sequence["Order"], after: Sequence["Order"]) -> Iterato
             yield f"{order.recipient}: {order.receipt}"
 
 
-def _deed(order: "Order") -> str:
+def _deed(order: Order) -> str:
     name = f"{order.kind.replace('-', ' ')} {order.until}".strip()
     return f"{name}: {order.text}" if order.text else name
 

@@ -1,7 +1,6 @@
 """A framed sheet over the main screen."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,8 +11,6 @@ from cockpit.paint.box import Border, boxed
 from cockpit.paint.canvas import Canvas, Holder, picture_of
 from cockpit.paint.lines import Line, cut, fitted, on, span, text_of, width_of
 from cockpit.terminal.driver import key_written
-
-Result = TypeVar("Result")
 
 
 class _Sheet(Canvas):
@@ -34,7 +31,7 @@ class _Sheet(Canvas):
         return behind
 
 
-class Dialog(Holder, Screen[Result | None], inherit_bindings=False):
+class Dialog[Result](Holder, Screen[Result | None], inherit_bindings=False):
     """Escape, or a click outside, closes it with None. Keys in its border can be clicked."""
 
     dims = True
@@ -46,7 +43,7 @@ class Dialog(Holder, Screen[Result | None], inherit_bindings=False):
 
     def placed(self, width: int, height: int) -> Region:
         room = (width, max(1, height - 2))
-        wide, tall = map(min, self.wanted_size(*room), room)
+        wide, tall = map(min, self.wanted_size(*room), room, strict=False)
         return Region((width - wide) // 2, (height - tall) // 2, wide, tall)
 
     def draw(self, width: int, height: int) -> list[Line]:

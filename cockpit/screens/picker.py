@@ -1,7 +1,7 @@
 """Choosing one of a list, by typing part of it."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from textual import events
 
@@ -10,13 +10,11 @@ from cockpit.paint.lines import BOLD, Line, on, span, spread
 from cockpit.screens.dialog import Dialog
 from cockpit.screens.query import edited, pasted, query_line
 
-Value = TypeVar("Value")
-
 _STEPS = {"up": -1, "ctrl+p": -1, "shift+tab": -1, "down": 1, "ctrl+n": 1, "tab": 1}
 _STEPS |= {"pageup": -10, "pagedown": 10}
 
 
-class Choice(NamedTuple, Generic[Value]):
+class Choice[Value](NamedTuple):
     value: Value
     name: str
     """Matched loosely: its letters in order."""
@@ -26,7 +24,7 @@ class Choice(NamedTuple, Generic[Value]):
     """Matched only by whole pieces of words."""
 
 
-def ranked(choices: Sequence[Choice[Value]], query: str) -> list[Choice[Value]]:
+def ranked[Value](choices: Sequence[Choice[Value]], query: str) -> list[Choice[Value]]:
     """Return the choices that match, best first and otherwise in the order given."""
     wanted = query.lower().strip()
     ranks = (
@@ -44,7 +42,7 @@ def _rank(name: str, about: str, wanted: str) -> int:
     return 3 if all(letter in letters for letter in wanted.replace(" ", "")) else 4
 
 
-class Picker(Dialog[Value]):
+class Picker[Value](Dialog[Value]):
     def __init__(
         self,
         title: str,

@@ -126,7 +126,7 @@ class Storm:
                     captain.press("n" if recipient == NOTES else "m", text, ENTER)
                     captain.until(lambda text=text: text in self.tally.receipts)
                 return
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 assert captain.term.process.wait() == -9, captain.text
             finally:
                 self.running["app"].remove(captain.term.process)

@@ -80,7 +80,7 @@ def test_root_is_not_asked(machine):
 def test_it_says_what_to_do_when_it_cannot(machine):
     assert "Install tmux procps, then" in machine.run("demo")[0].stderr
     machine.add("python3", "exit 1")
-    assert "Python 3.11 or later is needed" in machine.run("demo")[0].stderr
+    assert "Python 3.14 or later is needed" in machine.run("demo")[0].stderr
 
 
 def test_the_set_up_is_repeated_only_when_it_is_out_of_date(machine):

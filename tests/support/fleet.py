@@ -24,7 +24,7 @@ def cockpit(*arguments, **options):
 
 @dataclass
 class Agent:
-    fleet: "Fleet"
+    fleet: Fleet
     pane: str
     received_file: Path
 

@@ -45,7 +45,7 @@ def parse_mail(uid: int, raw: bytes) -> Mail:
             _header(message, "subject") or "no subject",
             _body(message),
         )
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return Mail(uid)
 
 
@@ -84,7 +84,7 @@ def _text(part: Message) -> str:
     data = payload if isinstance(payload, bytes) else b""
     try:
         text = data.decode(part.get_content_charset() or "utf-8", "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         text = data.decode(errors="replace")
     return plain(_without_markup(text) if part.get_content_subtype() == "html" else text).strip()
 

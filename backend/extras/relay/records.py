@@ -49,7 +49,7 @@ def read_json(path: Path) -> dict[str, Any] | None:
         return None
     try:
         record = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if not isinstance(record, dict):
         raise Unreadable(path, "is not a JSON object")

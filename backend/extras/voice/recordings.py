@@ -30,7 +30,7 @@ def read_recording(file: BinaryIO, name: str) -> Samples:
         return from_pcm(pcm)
     try:
         return _decoded(file, name)
-    except (av.FFmpegError, io.UnsupportedOperation, IndexError, ValueError):
+    except av.FFmpegError, io.UnsupportedOperation, IndexError, ValueError:
         raise CockpitError(
             f"{name} is damaged, or is not a recording: use WAV, FLAC, MP3, M4A, Ogg, WebM or AIFF"
         ) from None

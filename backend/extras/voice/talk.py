@@ -17,7 +17,7 @@ from backend.send.scripts import OWN_COMMAND
 _TURN_SECONDS = 600
 
 
-def voice_for(home: Home, source: Source | None = None, sink: Sink | None = None) -> "Voice":
+def voice_for(home: Home, source: Source | None = None, sink: Sink | None = None) -> Voice:
     """Return at once, with nothing started, or raise with how to turn voice on."""
     enabled_voice()
     return Voice([*OWN_COMMAND, "voice", "serve", "--home", str(home.root)], source, sink)
@@ -25,7 +25,7 @@ def voice_for(home: Home, source: Source | None = None, sink: Sink | None = None
 
 def voice_over_ssh(
     host: str, command: str, home: str | None, source: Source | None, sink: Sink | None
-) -> "Voice":
+) -> Voice:
     """``command`` is for the remote shell, as the user wrote it."""
     serve = shlex.join(["voice", "serve", *(["--home", home] if home else [])])
     return Voice(["ssh", "-T", "--", host, f"{command} {serve}"], source, sink)

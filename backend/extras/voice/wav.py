@@ -26,7 +26,7 @@ class WavSource:
                     raise wave.Error
                 self._rate: int = file.getframerate()
                 self._pcm = file.readframes(file.getnframes())
-        except (wave.Error, EOFError):
+        except wave.Error, EOFError:
             raise CockpitError(f"{path} is not a 16-bit mono WAV file") from None
 
     def open(self, deliver: Callable[[bytes], object]) -> int:

@@ -57,7 +57,7 @@ def _read(home: Home, args: argparse.Namespace) -> None:
     print(f"{counted(unseen, 'unseen message')}{shown}")
 
 
-def _heading(mail: "Mail") -> str:
+def _heading(mail: Mail) -> str:
     return f"UID: {mail.uid}\nFrom: {mail.sender}\nDate: {mail.date}\nSubj: {mail.subject}"
 
 

@@ -100,7 +100,7 @@ def _text(args: argparse.Namespace) -> str:
     return text
 
 
-def _posted(home: Home, post: "Post") -> str:
+def _posted(home: Home, post: Post) -> str:
     request_id = post.body["request_id"]
     done = _unless_dry(
         home, request_id, f"posted {counted(post.messages, 'message')} to {request_id}"

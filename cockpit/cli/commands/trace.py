@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         return 2 if isinstance(error, UsageError) else 3
 
 
-def _checked(args: argparse.Namespace) -> "Trace":
+def _checked(args: argparse.Namespace) -> Trace:
     from backend.trace.fairness import refuse_unfair
     from backend.trace.schema import load_trace
     from cockpit.cli.main import command_names
@@ -69,7 +69,7 @@ def _checked(args: argparse.Namespace) -> "Trace":
     return trace
 
 
-def _drive(trace: "Trace", args: argparse.Namespace) -> int:
+def _drive(trace: Trace, args: argparse.Namespace) -> int:
     from backend.trace.reports import summed_up, write_junit
     from backend.trace.run import MISSED, run_trace
     from backend.trace.stage import SCRIPTED, Plan
@@ -101,7 +101,7 @@ def _drive(trace: "Trace", args: argparse.Namespace) -> int:
     return code
 
 
-def _view(home: Home, progress: "Callable[[], Sequence[Leg]]") -> None:
+def _view(home: Home, progress: Callable[[], Sequence[Leg]]) -> None:
     from cockpit.launch import open_app
 
     open_app(str(home.root), voyage=progress)

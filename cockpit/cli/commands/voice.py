@@ -66,7 +66,7 @@ def _print_status(args: argparse.Namespace) -> None:
     print(json.dumps(fleet_report(read_fleet(find_home(args.home), default_tmux()))))
 
 
-def _voice(args: argparse.Namespace) -> "Voice":
+def _voice(args: argparse.Namespace) -> Voice:
     from backend.extras.voice.talk import voice_for, voice_over_ssh
     from backend.extras.voice.wav import WavSink, WavSource
 
@@ -76,7 +76,7 @@ def _voice(args: argparse.Namespace) -> "Voice":
     return voice_for(find_home(args.home), source, sink)
 
 
-def _converse(voice: "Voice") -> None:
+def _converse(voice: Voice) -> None:
     while pressed_enter("Enter to talk, ctrl+d to leave"):
         voice.start()
         if not pressed_enter("listening; Enter to finish"):
@@ -94,7 +94,7 @@ def pressed_enter(prompt: str) -> bool:
     return bool(sys.stdin.readline())
 
 
-def _show(turn: "Turn") -> None:
+def _show(turn: Turn) -> None:
     note = f" ({turn.note_id})" if turn.note_id else ""
     lines = [f"you: {turn.heard}"] * bool(turn.heard) + [f"cockpit: {turn.said}{note}"]
     print(*lines, *turn.links, sep="\n", flush=True)
