@@ -1,5 +1,7 @@
 """The captain's outbox and drafts, kept by one thread so that no key waits for a disk."""
 
+from __future__ import annotations
+
 import queue
 import threading
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """The main screen for one fleet: snapshots go to the panels, and keys go to the action table."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, cast

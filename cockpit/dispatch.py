@@ -1,5 +1,7 @@
 """Taking an action: its flow is run, or the captain is told why not."""
 
+from __future__ import annotations
+
 import importlib
 import inspect
 from typing import TYPE_CHECKING

@@ -1,5 +1,7 @@
 """The captain's words for times, states and warnings, shared by the app and the commands."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
 from functools import lru_cache

@@ -1,5 +1,7 @@
 """The opt-in extras: how they stand, asking a side question, and push-to-talk."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path

@@ -1,5 +1,7 @@
 """What the sidebar needs to know of a panel."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 

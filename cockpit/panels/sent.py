@@ -1,5 +1,7 @@
 """Sent: what became of each message and note."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -1,5 +1,7 @@
 """Read and send mail, and have each unseen message wake the first mate."""
 
+from __future__ import annotations
+
 import argparse
 from typing import TYPE_CHECKING
 

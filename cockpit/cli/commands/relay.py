@@ -3,6 +3,8 @@
 Exit 0 done, 1 not posted, 2 usage, 3 may have been posted, 9 no follow-ups left.
 """
 
+from __future__ import annotations
+
 import argparse
 import sys
 from pathlib import Path

@@ -3,6 +3,8 @@
 Exits: 0 all held, 1 a step missed, 2 refused, 3 the environment failed.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 import sys

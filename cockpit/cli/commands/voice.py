@@ -3,6 +3,8 @@
 A question about the fleet is answered aloud. Anything else is queued as a note.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 import sys
