@@ -76,6 +76,8 @@ def test_o_attaches_from_outside_tmux_and_comes_back(fleet, mate, open_app):
     worker = fleet.task("api", shows="the worker")
     captain = open_app("--task", "api")
     captain.sees("the worker")
+    # Otherwise tmux takes a prefix that comes within a millisecond of a key for pasted text.
+    fleet.server.run("set-option", "-g", "assume-paste-time", "0")
     captain.press("o")
     captain.sees("Back to the cockpit: C-b d")
     captain.press("hi")
