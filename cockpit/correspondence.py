@@ -35,7 +35,7 @@ class Correspondence:
         self._home, self._tmux, self._read_only = home, options.tmux, options.read_only
         self._on_news, self._on_error = on_news, on_error
         self._jobs: queue.SimpleQueue[Callable[[Outbox], object] | None] = queue.SimpleQueue()
-        self._drafts: dict[str, str] = {}
+        self._drafts: dict[str, str | None] = {}
         self._failed = False
         self._thread = threading.Thread(target=self._run, name="correspondence", daemon=True)
 
@@ -61,12 +61,13 @@ class Correspondence:
     def draft(self, name: str) -> str:
         from backend.send.drafts import load_draft
 
-        return self._drafts[name] if name in self._drafts else load_draft(self._home, name)
+        text = self._drafts.get(name)
+        return load_draft(self._home, name) if text is None else text
 
     def keep_draft(self, name: str, text: str) -> None:
-        if self._drafts.get(name) != text and not self._read_only:
+        if (before := self._drafts.get(name)) != text and not self._read_only:
             self._drafts[name] = text
-            self.give(partial(self._save_draft, name, text))
+            self.give(partial(self._save_draft, name, text, before))
 
     def retire_draft(self, name: str, text: str) -> None:
         """Move a draft to the history, once the jobs before this one have stored its text."""
@@ -91,11 +92,12 @@ class Correspondence:
             self._jobs.put(None)
             self._thread.join(_CLOSING_SECONDS)
 
-    def _save_draft(self, name: str, text: str, _: object) -> None:
+    def _save_draft(self, name: str, text: str, before: str | None, _: object) -> None:
         from backend.send.drafts import save_draft
 
         if not text and self._failed:  # What was sent may be stored nowhere else.
-            self._drafts.pop(name, None)
+            if self._drafts.get(name) == "":
+                self._drafts[name] = before
         elif self._drafts.get(name) in (text, ""):  # Otherwise a newer text is already waiting.
             save_draft(self._home, name, text)
             self._failed = False
