@@ -85,15 +85,15 @@ def list_panes(tmux: Tmux | Client) -> list[Pane]:
         "pane_dead",
         "window_activity",
     ]
-    row = "".join(f"#{{{name}}}{mark}" for name in names)
+    row, end = mark.join(f"#{{{name}}}" for name in names), f"</{mark[1:]}"
     try:
-        listing = tmux.run(f"list-panes -a -F '{row}{mark}'")
+        listing = tmux.run(f"list-panes -a -F '{row}{end}'")
     except TmuxError as error:
         if "no current target" in str(error):  # With exit-empty off, a server can have no session.
             return []
         raise
     panes = []
-    for line in listing.split(f"{mark}{mark}\n")[:-1]:
+    for line in listing.split(f"{end}\n")[:-1]:
         id_, pid, server, started, *place, active, dead, activity = line.split(mark)
         ref = PaneRef(id_, int(pid or 0), f"{server}.{started}")
         session, window, window_id, tty, command = place

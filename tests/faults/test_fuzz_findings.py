@@ -8,6 +8,7 @@ from backend.core.screen.ghost import without_ghosts
 from backend.core.settings import config_path
 from backend.fleet.patch import parse_patch
 from backend.tmux.keystrokes import key_for_pane
+from tests.fuzz import targets
 
 
 @pytest.mark.parametrize(
@@ -44,3 +45,7 @@ def test_every_key_with_every_modifier_is_sent_or_left_out():
     for code in (*range(1, 400), *range(57344, 57460)):
         for modifiers in range(1, 17):
             assert key_for_pane(f"\x1b[{code};{modifiers}u") != b""
+
+
+def test_an_empty_name_before_one_that_starts_with_a_newline():
+    targets.panes(b"\0\n\0sh")

@@ -94,9 +94,10 @@ def panes(data):
     session, window, command = [*text_of(data).split("\0"), "", ""][:3]
 
     def run(script):
-        mark = script[-15:-1]
+        end = script[-16:-1]
+        mark = end.replace("/", "")
         row = ["%1", "2", "3", "4", session, window, "@1", "/dev/tty", command, "1", "0", "5"]
-        return (mark.join(row) + f"{mark}{mark}\n") * 2
+        return (mark.join(row) + f"{end}\n") * 2
 
     listed = list_panes(SimpleNamespace(run=run))
     assert [(p.session, p.window, p.command) for p in listed] == [(session, window, command)] * 2
