@@ -112,3 +112,4 @@ def _remove_records(home: Home, task_id: str) -> None:
     starting_mark(home, task_id).unlink(missing_ok=True)
     forget_turns(home, task_id)
     forget_task(home, task_id)
+    ledger.forget(home, task_id)

@@ -28,8 +28,13 @@ def record(home: Home, event: str, task_id: str, **members: str | None) -> None:
         if event != "dispatched":
             _flush(home, task_id)
         _append(home, [_row(event, task_id, {k: v or None for k, v in members.items()})])
-        if event in ("dispatched", "cleaned_up"):
-            _offset_path(home, task_id).unlink(missing_ok=True)
+        if event == "dispatched":
+            forget(home, task_id)
+
+
+def forget(home: Home, task_id: str) -> None:
+    """Drop a task's offset. While its log remains, the watcher would then repeat every line."""
+    _offset_path(home, task_id).unlink(missing_ok=True)
 
 
 def capture(home: Home, task_id: str) -> None:

@@ -6,6 +6,7 @@ import subprocess
 
 from backend.core.files import read_text
 from backend.crew.own import session_started
+from backend.home import ledger
 from backend.home.steering import write_steer
 from backend.home.supervision import beacon
 from backend.watch.queue import drain, seen_path
@@ -160,6 +161,14 @@ def test_a_watcher_killed_at_each_step_loses_no_wake(own, watch):
         watcher.wait()
     drained = run("wake", "drain")
     assert step > 6 and all(f"line {n}." in drained for n in range(1, step + 1))
+
+
+def test_a_look_at_the_log_during_a_cleanup_repeats_nothing(own):
+    (own.home.config / "fleet-ledger").touch()
+    own.home.task_file("t1", "status").write_text("done: at last\n")
+    ledger.record(own.home, "cleaned_up", "t1")
+    ledger.capture(own.home, "t1")
+    assert [row["event"] for row in own.ledger()] == ["task.status", "task.cleaned_up"]
 
 
 def test_the_ledger(own, watch, monkeypatch):
