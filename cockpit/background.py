@@ -9,6 +9,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from backend.core.errors import CockpitError
+from backend.core.files import explained
 
 
 class Failed(Message):
@@ -16,7 +17,7 @@ class Failed(Message):
 
     def __init__(self, error: Exception) -> None:
         super().__init__()
-        self.error = error
+        self.cause = explained(error)
 
 
 def in_background[Result](

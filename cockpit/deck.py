@@ -10,7 +10,6 @@ from textual import events
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from backend.core.files import explained
 from backend.fleet.snapshot import FIRST_MATE, Snapshot
 from cockpit.actions import ACTIONS
 from cockpit.background import Failed, report
@@ -256,11 +255,10 @@ class Deck(Holder, Screen[None], inherit_bindings=False):
     def on_failed(self, message: Failed) -> None:
         from cockpit.screens.pager import text_pager
 
-        cause = explained(message.error)
         if self.route or not self.is_active:  # A dialog would take keys that are meant elsewhere.
-            self.warn(cause)
+            self.warn(message.cause)
             return
-        self.app.push_screen(text_pager("That did not work", cause, role="danger"))
+        self.app.push_screen(text_pager("That did not work", message.cause, role="danger"))
 
     async def on_asked(self, message: Asked) -> None:
         if self.composer and self.composer.route:

@@ -146,7 +146,7 @@ class Pager(Dialog[None]):
             self.sheet.redraw()
 
     def on_failed(self, message: Failed) -> None:
-        error, self._slow, self._laid_out_for = str(message.error), False, 0
+        error, self._slow, self._laid_out_for = message.cause, False, 0
         self._lay_out = lambda width: paragraphs(error, width, "danger")
         self.sought, self.text = "", error
         self.sheet.redraw()

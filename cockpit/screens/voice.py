@@ -77,7 +77,7 @@ class VoiceScreen(Dialog[None]):
         self.sheet.redraw()
 
     def on_failed(self, message: Failed) -> None:
-        self._show("resting", (str(message.error), "danger"))
+        self._show("resting", (message.cause, "danger"))
 
     def on_unmount(self) -> None:
         self._dismissed = True
