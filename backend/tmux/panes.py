@@ -69,8 +69,9 @@ class Pane(NamedTuple):
 
 def list_panes(tmux: Tmux | Client) -> list[Pane]:
     """Return every pane on the server. tmux matches names by prefix, so we match them here."""
-    # A separator that no name can hold, because nobody could know it.
-    mark = f"<{os.urandom(6).hex()}>"
+    # Separators that no name can hold, because nobody could know them.
+    secret = os.urandom(6).hex()
+    mark, end = f"<{secret}>", f"</{secret}>"
     names = [
         "pane_id",
         "pane_pid",
@@ -85,7 +86,7 @@ def list_panes(tmux: Tmux | Client) -> list[Pane]:
         "pane_dead",
         "window_activity",
     ]
-    row, end = mark.join(f"#{{{name}}}" for name in names), f"</{mark[1:]}"
+    row = mark.join(f"#{{{name}}}" for name in names)
     try:
         listing = tmux.run(f"list-panes -a -F '{row}{end}'")
     except TmuxError as error:

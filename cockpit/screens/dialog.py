@@ -43,7 +43,7 @@ class Dialog[Result](Holder, Screen[Result | None], inherit_bindings=False):
 
     def placed(self, width: int, height: int) -> Region:
         room = (width, max(1, height - 2))
-        wide, tall = map(min, self.wanted_size(*room), room, strict=False)
+        wide, tall = map(min, self.wanted_size(*room), room, strict=True)
         return Region((width - wide) // 2, (height - tall) // 2, wide, tall)
 
     def draw(self, width: int, height: int) -> list[Line]:
