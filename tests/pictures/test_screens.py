@@ -5,9 +5,11 @@ import os
 import threading
 import time
 from functools import partial
+from unittest.mock import create_autospec
 
 import pytest
 
+from backend.extras.voice.talk import Voice
 from backend.fleet import follow
 from backend.fleet.reader import FleetReader
 from backend.fleet.recap import mark_seen
@@ -208,6 +210,13 @@ SCREENS = {
 @pytest.mark.parametrize("name", SCREENS)
 def test_screen(crew, picture, name):
     assert picture(*SCREENS[name])
+
+
+@pytest.mark.parametrize("size", [SMALL, WIDE], ids=["small", "wide"])
+def test_voice(crew, picture, monkeypatch, size):
+    voice = create_autospec(Voice, instance=True)
+    monkeypatch.setattr("cockpit.flows.extras._voice_of", lambda _: voice)
+    assert picture("v", "● Listening", size)
 
 
 def test_calm(crew, picture):
